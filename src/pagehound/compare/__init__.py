@@ -1,0 +1,1 @@
+"""What differs between two records, and whether it matters. No I/O."""

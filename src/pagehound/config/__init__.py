@@ -1,0 +1,1 @@
+"""Settings as users write them, turned into typed values or into an error that points at the line."""

@@ -1,0 +1,1 @@
+"""Crawls: frontier, scope, robots.txt, sitemaps and built-in checks."""

@@ -1,0 +1,1 @@
+"""The outbox: alerts and saved files, tried until they arrive."""

@@ -1,0 +1,1 @@
+"""One streaming writer per output format."""

@@ -1,0 +1,1 @@
+"""HTTP, browser rendering, the address policy and politeness."""

@@ -1,0 +1,160 @@
+"""A fetched or saved page, and the views of it that rules use."""
+
+import copy
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import turbohtml
+from turbohtml import Document, Element
+
+from pagehound.errors import PageError
+from pagehound.page.kinds import Kind, charset_of, kind_of
+from pagehound.page.text import lines_of, tidy_lines
+
+
+class Page:
+    """The bytes of a page. Each view is made on first use, and raises PageError if the page has none."""
+
+    def __init__(
+        self,
+        body: bytes | str,
+        url: str | None = None,
+        content_type: str | None = None,
+        status: int | None = 200,
+    ) -> None:
+        if isinstance(body, str):
+            body = body.encode("utf-8", "replace")
+            content_type = f"{(content_type or '').partition(';')[0]}; charset=utf-8"
+        self.body = body
+        self.url = url
+        self.content_type = content_type
+        self.status = status
+        self._trees: dict[tuple[bool, str], Document] = {}
+        self._texts: dict[tuple[bool, str], str] = {}
+
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.body, self.content_type)
+
+    @cached_property
+    def source(self) -> str:
+        """What regexes and patterns search: the decoded body, or a PDF's text."""
+        if self.kind == "binary":
+            raise PageError(
+                "unreadable", f"this is not a page but a file ({self.content_type or 'binary data'})"
+            )
+        if self.kind == "pdf":
+            from pagehound.page.pdf import pdf_text
+
+            return pdf_text(self.body)
+        import turbohtml.detect  # noqa: F401 - registers the browsers' decoders as whatwg-* codecs
+
+        return self.body.decode(f"whatwg-{self.encoding.lower()}").removeprefix("\ufeff")
+
+    @cached_property
+    def encoding(self) -> str:
+        """The encoding that a browser would read the page in."""
+        tree = self.tree() if self.kind == "html" else self._parse_html(scripting=True)
+        return tree.encoding or "utf-8"
+
+    def tree(self, *, noscript: bool = False, remove: str = "") -> Document:
+        """The tree that a browser builds, less what the CSS selector `remove` matches. Do not change it.
+
+        Text, JSON and a PDF's text are shown as a browser shows plain text, in a `<pre>`.
+        """
+        key = noscript, remove
+        if key not in self._trees:
+            if remove:
+                self._trees[key] = copy.deepcopy(self.tree(noscript=noscript)).remove(remove)
+            elif self.kind == "html":
+                self._trees[key] = self._parse_html(scripting=not noscript)
+            elif self.kind in ("xml", "feed"):
+                from pagehound.page.xml import parse_xml
+
+                self._trees[key] = parse_xml(self.source)
+            else:
+                self._trees[key] = turbohtml.parse(f"<!doctype html><pre>\n{turbohtml.escape(self.source)}")
+        return self._trees[key]
+
+    def _parse_html(self, scripting: bool, shadow_roots: bool = True) -> Document:
+        options = {
+            "detect_encoding": True,
+            "positions": False,
+            "scripting": scripting,
+            "allow_declarative_shadow_roots": shadow_roots,
+        }
+        try:
+            return turbohtml.parse(self.body, encoding=charset_of(self.content_type), **options)
+        except LookupError:  # a browser ignores a charset that it does not know
+            return turbohtml.parse(self.body, encoding=None, **options)
+
+    def text(self, *, noscript: bool = False, remove: str = "") -> str:
+        """The visible text, with a line for each block."""
+        key = noscript, remove
+        if key not in self._texts:
+            self._texts[key] = self._visible_text(noscript, remove)
+        return self._texts[key]
+
+    def _visible_text(self, noscript: bool, remove: str) -> str:
+        if self.kind == "json":
+            return tidy_lines(msgspec.json.format(msgspec.json.encode(self.json, order="sorted")).decode())
+        if self.kind == "feed":
+            return tidy_lines(
+                "\n".join(entry[name] or "" for entry in self.entries for name in ("title", "text"))
+            )
+        if self.kind == "xml":
+            return tidy_lines("\n".join(self.tree(remove=remove).strings))
+        if self.kind != "html":
+            return tidy_lines(self.source)
+        text = lines_of(self._composed_tree(noscript, remove), noscript=noscript)
+        if not text and not noscript:  # some forums put all of their content in <noscript>
+            return self.text(noscript=True, remove=remove)
+        return text
+
+    def _composed_tree(self, noscript: bool, remove: str) -> Document:
+        """The tree with its declarative shadow roots in place: selectors cannot see them, but a reader does."""
+        if b"shadowrootmode" not in self.body:
+            return self.tree(noscript=noscript, remove=remove)
+        tree = self._parse_html(scripting=not noscript, shadow_roots=False)
+        while template := tree.select_one("template[shadowrootmode]"):
+            template.replace_with(*template.children[0].children)
+        return tree.remove(remove) if remove else tree
+
+    @cached_property
+    def json(self) -> Any:
+        """A JSON response's value. Other pages have none, unless their body is JSON under another type."""
+        try:
+            return msgspec.json.decode(self.source)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise PageError("unreadable", f"the page is not valid JSON ({error})") from None
+
+    @cached_property
+    def json_ld(self) -> list[Any]:
+        """Each JSON-LD block of an HTML page that parses."""
+        return self.tree().json_ld() if self.kind == "html" else []
+
+    @cached_property
+    def entries(self) -> list[dict[str, str | None]]:
+        """A feed's entries, with the columns in `feed.COLUMNS`."""
+        from pagehound.page.feed import read_entries
+
+        return read_entries(self.source, self.url)
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language tag that the page declares, such as `de-CH`."""
+        root = self.tree().root if self.kind == "html" else None
+        if root is None:
+            return None
+        meta = self.tree().select_one("head > meta[http-equiv=content-language i]")
+        return root.attr("lang") or root.attr("xml:lang") or (meta.attr("content") if meta else None)
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links are resolved against: `<base href>`, else the page's own URL."""
+        from pagehound.page.urls import resolve
+
+        bases: list[Element] = list(self.tree().iter_elements("base")) if self.kind == "html" else []
+        href = next((href for base in bases if (href := base.attr("href")) is not None), None)
+        return (resolve(href, self.url) if href else None) or self.url

@@ -1,0 +1,1 @@
+"""Fetch and extract, in a pool of worker processes."""

@@ -1,0 +1,1 @@
+"""Templates: rules that turn a page into a record. No I/O."""

@@ -1,0 +1,1 @@
+"""Rules without selectors: candidates, learning from examples, repeating groups and repair. No I/O."""

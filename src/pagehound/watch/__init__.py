@@ -1,0 +1,1 @@
+"""Watches: checks, health and the schedule."""
