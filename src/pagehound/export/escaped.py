@@ -77,7 +77,7 @@ def encode_full(
         first = list(islice(records, 2))
         named, records = len(first) > 1, chain(first, records)
     for record in records:
-        page = [(url, record.url or "")] if named else []
+        page: list[tuple[str, Value]] = [(url, record.url or "")] if named else []
         if "time" in layout.extra:
             page.append((built_in("time", rules), record.extra.get("time")))
         if record.error:

@@ -1,6 +1,5 @@
 """jsonl and json: whole records."""
 
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -35,7 +34,7 @@ def encode_lines(
 ) -> Iterator[bytes]:
     newline = "\n"
     if existing:
-        _check(existing, filter(str.strip, lines_of(existing)), layout)
+        _check(existing, (line for line in lines_of(existing) if line.strip()), layout)
         newline = line_ending(existing, newline)
         yield from copied(existing, newline)
     ending = newline.encode()
@@ -58,7 +57,7 @@ def encode_list(
 
 def _elements(path: Path, layout: Layout) -> list[Raw]:
     try:
-        elements = msgspec.json.decode(path.read_bytes().removeprefix(BOM_UTF8), type=list[Raw])
+        elements = msgspec.json.decode("".join(lines_of(path)), type=list[Raw])
     except msgspec.DecodeError:
         raise ColumnsChanged(path, "it is not a JSON list") from None
     _check(path, elements, layout)
@@ -69,7 +68,7 @@ def _check(path: Path, records: Iterable[str | Raw], layout: Layout) -> None:
     decoder = msgspec.json.Decoder(_Saved)
     try:
         fits = all(decoder.decode(record).fits(layout) for record in records)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError:
         raise ColumnsChanged(path, "it holds something other than whole records") from None
     if not fits:
         raise ColumnsChanged(path)

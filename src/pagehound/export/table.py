@@ -12,6 +12,8 @@ Cells = Sequence[str]
 _GAP = "  "
 _NARROWEST = 10
 """A column that has to wrap is hard to read in less than this."""
+_WIDEST_PADDING = 100
+"""Where nothing wraps, one huge cell pushes its own row aside and pads no other."""
 
 
 def write_table(
@@ -60,7 +62,7 @@ class Screen:
 
     def _widths(self, needs: list[int], complete: bool) -> list[int]:
         if self._width is None:
-            return needs
+            return [min(need, _WIDEST_PADDING) for need in needs]
         room = self._width - len(_GAP) * (len(needs) - 1)
         if not complete and sum(needs) < room:
             # Rows not yet seen may be longer, so the columns share the spare room.

@@ -15,7 +15,7 @@ def encodable(value: Value) -> Value:
     """The value with U+FFFD for each lone surrogate, which UTF-8 cannot hold."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [encodable(item) for item in value]
     if isinstance(value, dict):
         return {encodable(key): encodable(item) for key, item in value.items()}

@@ -71,4 +71,4 @@ def _reported() -> Iterator[None]:
     try:
         yield
     except (OSError, FileCreateError) as error:
-        raise OutputError(f"cannot build the workbook in the temporary folder: {error}") from error
+        raise OutputError(f"cannot build the workbook: {error}") from error

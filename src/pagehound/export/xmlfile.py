@@ -49,7 +49,8 @@ def _page(record: Record, layout: Layout) -> Iterator[str]:
             yield f"{opening}{_fields(row, names, '      ')}    </group>\n"
     for name in layout.searches:
         if search := record.searches.get(name):
-            yield f"    <search{_attributes({'name': name, 'match': search.match, 'count': search.count})}/>\n"
+            about = _attributes({"name": name, "match": search.match, "count": search.count})
+            yield f"    <search{about}/>\n"
     if layout.changes and record.highlighted is not None:
         yield f"    <changes>{_text(record.highlighted)}</changes>\n"
     for problem in record.problems:
