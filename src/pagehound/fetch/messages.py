@@ -19,7 +19,7 @@ class Request(Struct):
     pages_only: bool = False
     """If true, a file that is no page is a `skipped` Response, and is not downloaded."""
     origin: str | None = None
-    """A URL of the site that the credentials, cookies and headers were given for. By default the first URL."""
+    """A URL of the site that credentials, cookies and headers were given for; by default the first URL."""
     from_public: bool = False
     """A public page led here, so private addresses are refused."""
     session: bytes | None = None
@@ -31,8 +31,6 @@ class Request(Struct):
     """The seconds of the page's time limit that are used up."""
     as_get: bool = False
     """A redirect turned the request into a GET without a body."""
-    returning: bool = False
-    """The page's first hop already had a session, so a login or a cookie wall may have been passed."""
 
     @property
     def host(self) -> str:
@@ -53,7 +51,7 @@ class Response(Struct):
     content_type: str | None = None
     body: bytes = b""
     headers: dict[str, str] = {}
-    """The few that Pagehound uses, in lower case. `etag` and `last-modified` only where a 304 can be trusted."""
+    """The few that Pagehound uses, in lower case. Validators only where a later 304 can be trusted."""
     location: str | None = None
     redirects: tuple[str, ...] = ()
     """The URLs that redirected, from the first on."""

@@ -123,7 +123,7 @@ class FetchOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def check_url(url: str) -> str:
-    """The URL as a browser writes it. One that holds a `${NAME}` is left as it is, for that to be filled in."""
+    """The URL as a browser writes it. One that holds a `${NAME}` is left as it is."""
     url = url.strip()
     if _VARIABLE.match(url):
         return url
