@@ -1,0 +1,33 @@
+"""The `auto:` fields: values that are found with no selector, and are null when unsure."""
+
+from typing import Literal
+
+from pagehound.page import Page
+from pagehound.record import Value
+from pagehound.rules.auto.subject import Subject
+
+__all__ = ["auto_value"]
+
+
+def auto_value(
+    page: Page,
+    what: Literal["price", "currency", "availability", "title", "author", "published"],
+    *,
+    remove: str = "",
+    noscript: bool = False,
+) -> Value:
+    """What an HTML page says of the one product or article that it is about."""
+    if page.kind != "html":
+        return None
+    subject = Subject(page, page.tree(noscript=noscript, remove=remove), noscript)
+    if what in ("title", "author", "published"):
+        from pagehound.rules.auto.author import author_of
+        from pagehound.rules.auto.published import published_of
+        from pagehound.rules.auto.title import title_of
+
+        return {"title": title_of, "author": author_of, "published": published_of}[what](subject)
+    from pagehound.rules.auto.availability import availability_of
+    from pagehound.rules.auto.currency import currency_of
+    from pagehound.rules.auto.price import price_of
+
+    return {"price": price_of, "currency": currency_of, "availability": availability_of}[what](subject)

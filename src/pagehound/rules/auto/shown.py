@@ -1,0 +1,163 @@
+"""The prices that a page shows, each scored by how much it looks like the price of the page's own product."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+from turbohtml import Element
+
+from pagehound.rules.auto import shop_words as words
+from pagehound.rules.auto.layout import Layout, Piece
+from pagehound.rules.convert import Unconvertible
+from pagehound.rules.convert.currencies import CURRENCY
+from pagehound.rules.convert.prices import Amount, amounts_in, join_cents
+from pagehound.rules.convert.text import plain
+
+_REACH = 600
+_LONGEST_PIECE = 100
+_DIGIT = re.compile(r"\d")
+_SIGN = re.compile(CURRENCY)
+_LAST_SIGN = re.compile(rf"{CURRENCY}\.?$")
+_CENTS = re.compile(rf"(?:[.,]|{CURRENCY})? ?\d\d ?(?:{CURRENCY})?\*?")
+_ENDS_WHOLE = re.compile(r"(?<![.,]\d)(?<![.,])\d[.,]?$")
+_FONT_SIZE = re.compile(r"font(?:-size)?\s*:[^;\d]{0,20}(\d{1,3})p[xt]")
+
+
+class Shown(Struct):
+    value: float
+    sign: str | None
+    index: int
+    score: float
+    old: bool
+    """Struck out, or labelled as a former or list price."""
+    in_card: bool = False
+
+
+def shown_prices(layout: Layout, locale: str | None) -> list[Shown]:
+    """The prices around the heading, the likeliest first."""
+    prices = []
+    taken = 0
+    for index in layout.near(_REACH):
+        piece = layout.pieces[index]
+        if index < taken or len(piece.text) > _LONGEST_PIECE or not _DIGIT.search(piece.text):
+            continue
+        text, taken = _whole_text(layout.pieces, index)
+        prices += _prices_in(plain(text), index, taken, layout, locale)
+    _mark_cards(prices, layout)
+    return sorted(prices, key=lambda price: -price.score)
+
+
+def _whole_text(pieces: list[Piece], index: int) -> tuple[str, int]:
+    """A piece with the currency and cents that are set apart from it, and the index of the next piece."""
+    piece = pieces[index]
+    text, end = piece.text, index + 1
+    after = [other.text for other in pieces[end : end + 3] if _is_beside(piece, other)]
+    if _ENDS_WHOLE.search(text):
+        for count in (1, 2):
+            if len(after) >= count and len(after[0]) < 9 and _CENTS.fullmatch("".join(after[:count])):
+                text, end, after = f"{text} {''.join(after[:count])}", end + count, after[count:]
+                break
+    if not _SIGN.search(text):
+        before = pieces[index - 1] if index else piece
+        sign = None if _DIGIT.search(before.text) else _LAST_SIGN.search(before.text[-8:])
+        if sign and _is_beside(piece, before):
+            text = sign[0] + text
+        elif after and (sign := _SIGN.match(after[0].lstrip(",.-– "))) and not _DIGIT.search(after[0][:6]):
+            text = f"{text} {sign[0]}"
+    return join_cents(" ".join(text.split())), end
+
+
+def _is_beside(one: Piece, other: Piece) -> bool:
+    """Whether two pieces have a parent or a grandparent in common."""
+    mine, theirs = one.element.parent, other.element.parent
+    return mine in (theirs, other.element) or theirs == one.element or mine == (theirs and theirs.parent)
+
+
+def _prices_in(text: str, index: int, end: int, layout: Layout, locale: str | None) -> Iterator[Shown]:
+    element = layout.pieces[index].element
+    if not _SIGN.search(text) and (len(text) > 16 or not _is_named_price(layout.lineage(element, 2), layout)):
+        return
+    try:
+        amounts = list(amounts_in(text, locale or "und"))
+    except Unconvertible:
+        return
+    last = 0
+    for amount in amounts:
+        if amount.value > 0 and (amount.sign or amount.end - amount.start >= len(text) - 2):
+            label = text[last : amount.start].strip() or _neighbour(layout, index, index - 1)
+            unit = text[amount.end :].strip() or _neighbour(layout, index, end)
+            yield _scored(amount, index, layout, label.lower()[-30:], unit.lower(), len(text))
+            last = amount.end
+
+
+def _neighbour(layout: Layout, index: int, other: int) -> str:
+    """The words that another piece adds to this one, if it is near and is no price or sentence itself."""
+    if other == index - 1 and other > 0 and _SIGN.fullmatch(layout.pieces[other].text):
+        other -= 1
+    if not 0 <= other < len(layout.pieces) or not _is_beside(layout.pieces[index], layout.pieces[other]):
+        return ""
+    piece = layout.pieces[other]
+    apart = (
+        piece.element.tag in ("p", "div", "li", "h1") and piece.element != layout.pieces[index].element.parent
+    )
+    if len(piece.text) > 30 or _DIGIT.search(piece.text) or (apart and not piece.text.endswith(":")):
+        return ""
+    return piece.text
+
+
+def _is_named_price(lineage: list[Element], layout: Layout) -> bool:
+    return any(words.PRICE_NAMES.search(layout.words(element)) for element in lineage)
+
+
+def _scored(amount: Amount, index: int, layout: Layout, label: str, unit: str, length: int) -> Shown:
+    lineage = layout.lineage(layout.pieces[index].element, 4)
+    standing = layout.standing(lineage[0])
+    names = " ".join(map(layout.words, lineage[:2]))
+    old = _is_struck(lineage) or bool(words.OLD_LABEL.search(label))
+    other = words.OTHER_LABEL.search(label) or words.OTHER_UNIT.match(unit)
+    score = (
+        4
+        - math.log2(1 + layout.distance(index) / 10)
+        + (3 if _is_named_price(lineage[:2], layout) else 2 if _is_named_price(lineage, layout) else 0)
+        + 1.5 * bool(words.CURRENT_NAMES.search(names) or lineage[0].closest("ins"))
+        + 2 * _is_large(lineage[:2])
+        - 1.5 * (amount.sign is None)
+        - min(3, max(0, length - (amount.end - amount.start) - 6) / 8)
+        - 6 * old
+        - 2.5 * bool(words.OLD_NAMES.search(names))
+        - 4 * bool(other)
+        - 3 * bool(words.OTHER_NAMES.search(" ".join(map(layout.words, lineage[:3]))))
+        - 3 * standing.hidden
+        - 4 * standing.aside
+        - 3 * standing.linked
+    )
+    return Shown(amount.value, amount.sign, index, score, old or bool(words.OLD_NAMES.search(names)))
+
+
+def _is_struck(lineage: list[Element]) -> bool:
+    return any(e.tag in ("del", "s", "strike") or "line-through" in (e.attr("style") or "") for e in lineage)
+
+
+def _is_large(lineage: list[Element]) -> bool:
+    sizes = (_FONT_SIZE.search(element.attr("style") or "") for element in lineage)
+    return any(size and int(size[1]) >= 20 for size in sizes) or any(e.tag in ("h2", "h3") for e in lineage)
+
+
+def _mark_cards(prices: list[Shown], layout: Layout) -> None:
+    """A price is on a card, of a listing or of related products, if its like recurs in blocks with links."""
+    elements = [layout.pieces[price.index].element for price in prices]
+    kinds = [(layout.standing(element).path, element.attr("class")) for element in elements]
+    lineages = [layout.lineage(element, 10) for element in elements]
+    held = Counter((kind, above) for kind, lineage in zip(kinds, lineages, strict=True) for above in lineage)
+    cards: dict[Element, int] = {}
+    for kind, lineage in zip(kinds, lineages, strict=True):
+        own = [above for above in lineage if held[kind, above] <= 2]
+        if own and (own[-1].matches("a[href]") or own[-1].select_one("a[href]:not([href^='#'])")):
+            cards[own[-1]] = layout.standing(own[-1]).path
+    alike = Counter((path, layout.words(card).partition(" ")[0]) for card, path in cards.items())
+    for price, lineage in zip(prices, lineages, strict=True):
+        if any(up in cards and alike[cards[up], layout.words(up).partition(" ")[0]] >= 3 for up in lineage):
+            price.in_card = True
+            price.score -= 5
