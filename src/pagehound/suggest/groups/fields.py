@@ -1,0 +1,149 @@
+"""The named fields of a set of rows."""
+
+import statistics
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+from turbohtml import Element
+
+from pagehound.page import Page
+from pagehound.page.urls import resolve
+from pagehound.rules.convert import read_price
+from pagehound.rules.spec import FieldSpec
+from pagehound.suggest.groups import roles
+from pagehound.suggest.groups.keys import id_attribute
+from pagehound.suggest.groups.names import name_on, plain_name, unused_name
+from pagehound.suggest.groups.outline import Box, Outline
+from pagehound.suggest.groups.selectors import companion_path, field_selector
+from pagehound.suggest.groups.slots import Slot, slots_of
+from pagehound.suggest.groups.tables import headings_of
+
+_MOST_DETAILS = 6
+_STATE_WORDS = frozenset(("stock", "instock", "availability", "status", "badge"))
+_CONTROL_WORDS = frozenset(("btn", "button", "cart", "wishlist", "compare", "share", "icon", "sr", "tooltip"))
+
+
+class _Choice(NamedTuple):
+    name: str
+    slot: Slot
+    attr: str | None = None
+
+
+def fields_of(page: Page, outline: Outline, rows: list[Box]) -> dict[str, FieldSpec]:
+    slots = slots_of(outline, rows)
+    slot_of = {box.element: slot for slot in slots for box in slot.boxes.values()}
+    fields = {"id": FieldSpec(attr=attr, limit=1)} if (attr := id_attribute(rows)) else {}
+    if columns := _columns(rows):
+        fields = {} if "id" in columns else fields
+        fields |= columns
+        link = roles.link_of(slots, None)
+        choices = [_Choice("link", link, "href")] if link else []
+    else:
+        choices = list(_choices(slots))
+    taken: set[FieldSpec] = set()
+    for choice in choices:
+        if (spec := _located(choice, slot_of)) and spec not in taken:
+            taken.add(spec)
+            fields[unused_name(choice.name, fields)] = replace(spec, as_=_conversion(choice, page))
+    return fields
+
+
+def _columns(rows: list[Box]) -> dict[str, FieldSpec]:
+    """A field for each cell, where the rows are those of a table of data and not of one that lays out a page."""
+    width = statistics.mode(len(row.children) for row in rows)
+    model = next(row for row in rows if len(row.children) == width)
+    headings = headings_of(model)
+    sizes = [row.end - row.start for row in rows]
+    if model.tag != "tr" or statistics.median(sizes) > (8 if headings else 1.5) * width + 1:
+        return {}
+    columns: dict[str, FieldSpec] = {}
+    for index, cell in enumerate(model.children):
+        if any(row.children[index].length for row in rows if len(row.children) == width):
+            name = (plain_name(headings[index]) if headings else "") or name_on(cell) or f"column_{index + 1}"
+            place = 1 + sum(isinstance(node, Element) for node in cell.element.previous_siblings)
+            columns[unused_name(name, columns)] = FieldSpec(css=f"> :nth-child({place})", limit=1)
+    return columns
+
+
+def _choices(slots: list[Slot]) -> Iterator[_Choice]:
+    body = roles.body_of(slots)
+    written = roles.written_in(body) if body else set()
+    free = [slot for slot in slots if slot not in written]
+    author, date, price = roles.author_of(free), roles.date_of(free), roles.price_of(free)
+    facts = _covered(author, date, price)
+    title = roles.title_of([slot for slot in free if slot not in facts])
+    is_post = bool(body and author)
+    link, image = roles.link_of(free, title), None if is_post and not title else roles.image_of(free)
+    named = [
+        title and _Choice("title", title),
+        link and _Choice("link", link, "href"),
+        price and _Choice("price", price),
+        author and _Choice("author", author),
+        date and _Choice("date", date, roles.date_attribute(date)),
+        body and _Choice("text", body),
+        image and _Choice("image", image, roles.image_attribute(image)),
+    ]
+    yield from filter(None, named)
+    if not is_post:  # a poster's rank and number of posts would change on every one of their posts
+        covered = facts | _covered(title)
+        said = [slot.texts for slot in (title, price, author, date) if slot]
+        yield from _details([slot for slot in free if slot not in covered], said)
+
+
+def _covered(*slots: Slot | None) -> set[Slot]:
+    """The slots whose text overlaps that of these."""
+    return {each for slot in slots if slot for each in (*slot.inside(), *slot.lineage())}
+
+
+def _details(slots: list[Slot], said: list[list[str]]) -> Iterator[_Choice]:
+    """The other short texts that differ between rows, or that tell a state such as being in stock."""
+    covered: set[Slot] = set()
+    count = 0
+    for slot in slots:
+        if (
+            slot in covered
+            or slot.repeat > 2
+            or not slot.has_own_text
+            or slot.length > 300
+            or _is_control(slot)
+        ):
+            continue
+        tells = slot.variety > 0 or not _STATE_WORDS.isdisjoint(slot.words)
+        name = next(
+            filter(None, (name_on(each.first) for each in list(slot.lineage())[:2] if each.parent)), ""
+        )
+        if tells and slot.texts not in said and (name or slot.share > 0.7) and count < _MOST_DETAILS:
+            yield _Choice(plain_name(name) or ("detail" if said else "text"), slot)
+            covered.update(slot.inside())
+            said = [*said, slot.texts]
+            count += 1
+
+
+def _is_control(slot: Slot) -> bool:
+    return any(
+        each.first.tag == "button" or not _CONTROL_WORDS.isdisjoint(each.words)
+        for each in list(slot.lineage())[:-1][:2]
+    )
+
+
+def _located(choice: _Choice, slot_of: dict[Element, Slot]) -> FieldSpec | None:
+    slot = choice.slot
+    if slot.offset:
+        return FieldSpec(xpath=companion_path(slot), attr=choice.attr, limit=1)
+    if slot.parent is None:
+        return FieldSpec(attr=choice.attr, limit=1)
+    css = field_selector(slot, slot_of)
+    return FieldSpec(css=css, attr=choice.attr, limit=1) if css else None
+
+
+def _conversion(choice: _Choice, page: Page) -> Literal["url", "price"] | None:
+    """Only one that works on this page: a saved file has no address to resolve relative links against."""
+    if choice.name in ("link", "image") and choice.attr:
+        links = choice.slot.attributes(choice.attr)
+        return "url" if all(resolve(link.strip(), page.base_url) for link in links) else None
+    if choice.name == "price" and all(
+        read_price(text, page.language) is not None for text in choice.slot.texts
+    ):
+        return "price"
+    return None
