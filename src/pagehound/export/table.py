@@ -1,5 +1,6 @@
 """A plain table for the terminal."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import BinaryIO
@@ -10,6 +11,7 @@ from pagehound.export.terminal import BOLD, CYAN, DIM, styled, widest, width_of,
 Cells = Sequence[str]
 
 _GAP = "  "
+_NUMBER = re.compile("[-.0-9]+|true|false")
 _NARROWEST = 10
 """A column that has to wrap is hard to read in less than this."""
 _WIDEST_PADDING = 100
@@ -54,25 +56,22 @@ class Screen:
         """The heading, and how to print a row. Too many columns for the width become a block per row."""
         if not self.fits(header, sample):
             return [], lambda row: [*self.pairs(header, row), ""]
-        widths = self._widths(_needs(header, sample), complete)
+        widths = self._widths(header, sample, complete)
         rule = self._styled(_GAP.join("─" * width for width in widths), DIM)
         plain = [""] * len(header)
         heading = [*self._row(header, widths, [BOLD] * len(header)), rule]
         return heading, lambda row: self._row(row, widths, plain)
 
-    def _widths(self, needs: list[int], complete: bool) -> list[int]:
+    def _widths(self, header: Cells, sample: list[Cells], complete: bool) -> list[int]:
+        needs = _needs(header, sample)
         if self._width is None:
             return [min(need, _WIDEST_PADDING) for need in needs]
         room = self._width - len(_GAP) * (len(needs) - 1)
-        if not complete and sum(needs) < room:
-            # Rows not yet seen may be longer, so the columns share the spare room.
-            spare = room - sum(needs)
-            return [need + min(spare // len(needs), 2 * need + _NARROWEST) for need in needs]
-        widths = needs.copy()
-        for served, column in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
-            widths[column] = min(needs[column], room // (len(needs) - served))
-            room -= widths[column]
-        return widths
+        widths = _shares(needs, room)
+        if complete:
+            return widths
+        spare = _shares([_headroom(sample, column) for column in range(len(needs))], room - sum(widths))
+        return [width + extra for width, extra in zip(widths, spare, strict=True)]
 
     def _row(self, cells: Cells, widths: list[int], styles: Sequence[str]) -> Iterator[str]:
         columns = [wrapped(cell, self._width and width) for cell, width in zip(cells, widths, strict=True)]
@@ -90,3 +89,17 @@ class Screen:
 def _needs(header: Cells, rows: Iterable[Cells]) -> list[int]:
     """Each column's width if nothing wraps: at least two cells, which one wide character takes."""
     return [max(2, *map(widest, column)) for column in zip(header, *rows, strict=True)]
+
+
+def _headroom(sample: list[Cells], column: int) -> int:
+    """Rows not yet seen may be longer: a little for numbers, a lot for text."""
+    return 3 if all(_NUMBER.fullmatch(row[column]) for row in sample) else 30
+
+
+def _shares(wants: list[int], room: int) -> list[int]:
+    """Small wants are met in full, and the large ones split what is left."""
+    shares = wants.copy()
+    for served, column in enumerate(sorted(range(len(wants)), key=wants.__getitem__)):
+        shares[column] = min(wants[column], room // (len(wants) - served))
+        room -= shares[column]
+    return shares
