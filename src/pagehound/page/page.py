@@ -21,7 +21,7 @@ class Page:
         body: bytes | str,
         url: str | None = None,
         content_type: str | None = None,
-        status: int | None = 200,
+        status: int | None = None,
     ) -> None:
         if isinstance(body, str):
             body = body.encode("utf-8", "replace")
@@ -48,15 +48,18 @@ class Page:
             from pagehound.page.pdf import pdf_text
 
             return pdf_text(self.body)
-        import turbohtml.detect  # noqa: F401 - registers the browsers' decoders as whatwg-* codecs
+        from pagehound.page.encoding import decode
 
-        return self.body.decode(f"whatwg-{self.encoding.lower()}").removeprefix("\ufeff")
+        return decode(self.body, self.encoding)
 
     @cached_property
     def encoding(self) -> str:
         """The encoding that a browser would read the page in."""
-        tree = self.tree() if self.kind == "html" else self._parse_html(scripting=True)
-        return tree.encoding or "utf-8"
+        if self.kind == "html":
+            return self.tree().encoding or "UTF-8"
+        from pagehound.page.encoding import encoding_of
+
+        return encoding_of(self.body, self.kind, charset_of(self.content_type))
 
     def tree(self, *, noscript: bool = False, remove: str = "") -> Document:
         """The tree that a browser builds, less what the CSS selector `remove` matches. Do not change it.
@@ -113,7 +116,7 @@ class Page:
         return text
 
     def _composed_tree(self, noscript: bool, remove: str) -> Document:
-        """The tree with its declarative shadow roots in place: selectors cannot see them, but a reader does."""
+        """The tree with its declarative shadow roots in place: a reader sees them, unlike selectors."""
         if b"shadowrootmode" not in self.body:
             return self.tree(noscript=noscript, remove=remove)
         tree = self._parse_html(scripting=not noscript, shadow_roots=False)
