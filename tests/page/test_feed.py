@@ -97,3 +97,7 @@ def test_the_source_is_never_a_file_name(tmp_path):
 def test_a_feed_as_a_page():
     page = Page(rss("<title>Чай</title><description>hot</description>").encode("koi8-r"), BASE, "text/html")
     assert (page.kind, page.text()) == ("feed", "Чай\nhot")
+
+
+def test_a_title_inside_a_title():
+    assert len(read_entries(rss("<title>a<title/>b</title>"), BASE)) == 1

@@ -70,8 +70,8 @@ def _link(entry: dict[str, Any], base_url: str | None) -> str | None:
 def _text(content: dict[str, Any] | None) -> str | None:
     if not content:
         return None
-    value = content["value"]
-    if "html" in content["type"] and ("<" in value or "&" in value):
+    value = content.get("value", "")
+    if "html" in content.get("type", "html") and ("<" in value or "&" in value):
         value = lines_of(turbohtml.parse(f"<body>{value}", scripting=True, positions=False))
     return collapse(value) or None
 
