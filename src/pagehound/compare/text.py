@@ -82,7 +82,8 @@ class _Comparison:
         if not removed.strip() or not added.strip():
             return False
         cost = max(len(removed) + len(added), _LEAST_COST)
-        if cost > self._budget and "\n" in added.strip():  # one long line has no coarser unit to fall back on
+        one_long_chunk = len(added.split(maxsplit=1)) == 1  # it has no coarser unit to fall back on
+        if cost > self._budget and not one_long_chunk:
             return False
         self._budget -= cost
         return True
