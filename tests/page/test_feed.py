@@ -99,5 +99,5 @@ def test_a_feed_as_a_page():
     assert (page.kind, page.text()) == ("feed", "Чай\nhot")
 
 
-def test_a_title_inside_a_title():
-    assert len(read_entries(rss("<title>a<title/>b</title>"), BASE)) == 1
+def test_a_title_inside_the_content():
+    assert len(read_entries("<feed><entry><content>a<title/>b</content></entry></feed>", BASE)) == 1
