@@ -37,7 +37,7 @@ _DATES = (
     rf"{_MONTH} (?:{_YEAR}|{_DAY}(?:st|nd|rd|th)?(?:,? {_YEAR})?)",
     rf"(?:{_YEAR} ?[年년] ?)?\d\d? ?[月월] ?{_DAY} ?[日일]",
 )
-_SOURCES = {
+PATTERNS = {
     "dates": (
         rf"(?<![a-z\d])(?<!\d[.,])(?:(?:{'|'.join(_WEEKDAYS)})\.?,? )?"
         rf"(?:{'|'.join(_DATES)})(?!\d|[.,]\d\d(?!\d))"
@@ -45,7 +45,7 @@ _SOURCES = {
     "times": rf"(?<![\d:])(?:{_CLOCK}(?: ?{_NOON})?|\d\d?(?:\.\d\d)? ?{_NOON}|[0-2]?\dh[0-5]\d)(?!\d)",
     "numbers": r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*",
 }
-MASKS = tuple(_SOURCES)
+MASKS = tuple(PATTERNS)
 
 
 def mask(preset: str, text: str) -> str:
@@ -55,4 +55,4 @@ def mask(preset: str, text: str) -> str:
 
 @cache
 def _pattern(preset: str) -> re.Pattern[str]:
-    return re.compile(_SOURCES[preset], re.IGNORECASE)
+    return re.compile(PATTERNS[preset], re.IGNORECASE)
