@@ -52,6 +52,13 @@ def test_no_broad_rule_is_offered(old, new):
     assert narrowest_ignore([(old, new)], Ignore()) is None
 
 
+def test_no_wildcard_covers_a_paragraph():
+    rest = " We keep your data for a year." * 8
+    assert (
+        narrowest_ignore([("Write to us at home." + rest, "Write to us at work." + rest)], Ignore()) is None
+    )
+
+
 TEXTS = st.lists(st.sampled_from([*"\n\n  ([\\.:$", "Lamp", "seen", "5", "17", "9:05", "today"])).map("".join)
 
 

@@ -16,6 +16,7 @@ from pagehound.record import Value
 
 MAX_RULES = 10
 _MOST_WHOLE_LINES = 2
+_LONGEST_FREE_TEXT = 160  # a wildcard in a longer line could hide the rest of a paragraph
 _MOMENT = f"(?:{PATTERNS['dates']}|{PATTERNS['times']})"
 _STAMP = rf"{_MOMENT}(?:,? (?:at |um |à |- )?{_MOMENT})?"
 _CODE = r"(?<![a-z\d-])(?=[a-z-]{0,64}\d)(?=[\d-]{0,64}[a-z])[a-z\d-]{8,}"
@@ -95,7 +96,8 @@ def _changed_blocks(old_text: str, new_text: str) -> Iterator[tuple[str, list[st
 def _line_edits(above: str, old_line: str, new_line: str) -> Iterator[_Edit]:
     old, new = _VALUE.split(old_line), _VALUE.split(new_line)  # words and values, by turns
     if old[::2] != new[::2]:
-        yield from _free_text_edit(old_line, new_line)
+        if max(len(old_line), len(new_line)) <= _LONGEST_FREE_TEXT:
+            yield from _free_text_edit(old_line, new_line)
         return
     changed = [index for index in range(1, len(new), 2) if old[index] != new[index]]
     for first in (index for index in changed if index - 2 not in changed):
