@@ -23,7 +23,7 @@ class ConfigError(UsageError):
         self.line: int | None = None
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        place = ":".join(str(part) for part in (self.file, self.line) if part) if self.file else ""
         key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in self.path)
         return ": ".join(part for part in (place, key.removeprefix("."), self.message) if part)
 

@@ -1,5 +1,7 @@
 """What a template makes of a page, and how two such records differ."""
 
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, Literal, Self
 
 import msgspec
@@ -54,7 +56,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
     field: str | None = None
     group: str | None = None
     search: str | None = None
-    key: Value = None
+    key: Value = UNSET
     old: Value = UNSET
     new: Value = UNSET
     url: str | None = None
@@ -83,6 +85,20 @@ class Record(Struct):
     identity: dict[str, Value] = {}
     """What a watch compares in place of a rule's value: a pattern's parameters. Not part of the output."""
 
+    def raise_error(self) -> None:
+        if self.error:
+            raise PageError(self.error.kind, self.error.message, self.status)
+
+    def value(self, rule: str) -> Value:
+        """A field's value or a group's rows."""
+        return self.fields[rule] if rule in self.fields else self.groups.get(rule, [])
+
+    def take(self, rule: str, other: "Record") -> None:
+        """Give a rule the value that it has in another record."""
+        for own, theirs in ((self.fields, other.fields), (self.groups, other.groups), (self.identity, other.identity)):
+            if rule in theirs:
+                own[rule] = theirs[rule]
+
     def to_dict(self) -> dict[str, Any]:
         shown = {
             "url": self.url,
@@ -107,3 +123,17 @@ class Layout(Struct, frozen=True):
     changes: bool = False
     extra: tuple[str, ...] = ()
     """The keys of `Record.extra` that get a column."""
+
+    @classmethod
+    def union(cls, layouts: Sequence[Self]) -> Self:
+        def merged(names: Iterable[Iterable[str]]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(chain.from_iterable(names)))
+
+        groups = merged(layout.groups for layout in layouts)
+        return cls(
+            merged(layout.fields for layout in layouts),
+            {name: merged(layout.groups.get(name, ()) for layout in layouts) for name in groups},
+            merged(layout.searches for layout in layouts),
+            any(layout.changes for layout in layouts),
+            merged(layout.extra for layout in layouts),
+        )

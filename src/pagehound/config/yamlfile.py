@@ -36,6 +36,10 @@ def yaml_file(path: str | PathLike[str]) -> Iterator[Any]:
         raise
 
 
+def from_yaml(text: str) -> Any:
+    return _parse(text.encode("utf-8", "replace"))
+
+
 def to_yaml(data: object) -> str:
     return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=1_000_000)
 
@@ -58,8 +62,8 @@ def _at(line: int, message: str) -> ConfigError:
 
 
 def _parse(raw: bytes) -> Any:
-    events = yaml.parse(raw, Loader=yaml.CBaseLoader)
-    builder, documents = _Builder(events), []
+    events: Iterator[Any] = yaml.parse(raw, Loader=yaml.CBaseLoader)
+    builder, documents = _Builder(events), list[Any]()
     try:
         for event in events:
             if isinstance(event, yaml.DocumentStartEvent):
