@@ -1,0 +1,25 @@
+"""Bringing an older store up to date, after a backup and in one transaction."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection
+
+if TYPE_CHECKING:
+    from pagehound.store.database import Database
+
+
+def upgrade(database: "Database", revision: str) -> None:
+    backup = database.path.with_name(f"{database.path.name}.{revision}.backup")
+    if not backup.exists():
+        database.backup(backup)
+    with database.write() as connection:
+        migrate(connection, "head")
+
+
+def migrate(connection: Connection, revision: str) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    command.upgrade(config, revision)
