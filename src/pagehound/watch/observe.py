@@ -1,0 +1,121 @@
+"""The part of a check that runs in a worker: from a response to a record, or to the news that nothing differs."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+import xxhash
+from msgspec import Struct
+
+from pagehound.errors import PageError
+from pagehound.fetch.messages import Response
+from pagehound.page import Page
+from pagehound.pipeline.job import page_of
+from pagehound.record import Record, is_empty
+from pagehound.rules.join import join, next_url
+from pagehound.rules.scope import Progress
+from pagehound.rules.template import Past, Template
+from pagehound.watch.challenge import challenge_in
+from pagehound.watch.state import KeptPage
+
+
+class Probe(Struct):
+    """What the worker needs to know. An empty digest rules out the shortcut that it stands for."""
+
+    template: Template
+    save_templates: Sequence[Template]
+    zone: datetime
+    """Any time in the watch's zone."""
+    past: Past
+    has_text: bool
+    body: str = ""
+    record: str = ""
+    content: str = ""
+    next: str | None = None
+
+
+class Detail(Struct):
+    pages: list[KeptPage]
+    record: Record
+    save_records: list[Record]
+    fetched: datetime
+
+
+class Observation(Struct):
+    status: int
+    headers: dict[str, str]
+    session: bytes | None
+    public: bool
+    body: str = ""
+    record: str = ""
+    """Empty if the page was not read, as its bytes are the same."""
+    content: str = ""
+    has_text: bool = False
+    detail: Detail | None = None
+    """None if the record and the content are the same."""
+    next_url: str | None = None
+
+
+def observe(response: Response, probe: Probe, progress: Progress) -> Observation:
+    seen = Observation(response.status, response.headers, response.session, response.public, probe.body)
+    if response.status == 304 and probe.body:
+        return seen
+    page = page_of(response)
+    seen.body = xxhash.xxh3_128_hexdigest(f"{page.url} {page.content_type} ".encode() + page.body)
+    if seen.body != probe.body:
+        read_page(page, probe, seen, progress)
+    return seen
+
+
+def read_page(page: Page, probe: Probe, seen: Observation, progress: Progress) -> None:
+    template, now = probe.template, datetime.now(probe.zone.tzinfo)
+    if not page.body.strip():
+        raise PageError("blank", "the site sent an empty page", page.status)
+    record = template.extract(page, now=now, past=probe.past, progress=progress)
+    record.raise_error()
+    progress(None, 0)
+    if challenge := challenge_in(page, seen.headers):
+        raise PageError("challenge", f"the site sent a bot challenge ({challenge}) in place of the page", page.status)
+    text = _visible_text(page, template)
+    seen.has_text = page.kind not in ("html", "text") or bool(text or page.text())
+    if not seen.has_text and (probe.has_text or _found_nothing(record, template)):
+        advice = "; if a script builds it, set `render: true`" if b"<script" in page.body else ""
+        raise PageError("blank", f"the page has no visible text{advice}", page.status)
+    seen.record = record_digest(record)
+    seen.content = xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([text, _json_ld_source(page)]))
+    if probe.next:
+        seen.next_url = next_url(page, probe.next, progress)
+    if (seen.record, seen.content) != (probe.record, probe.content):
+        template.explain(page, record, now=now, progress=progress)
+        saves = [each.extract(page, now=now, past=probe.past, progress=progress) for each in probe.save_templates]
+        seen.detail = Detail([KeptPage(page.url, page.status, page.content_type, page.body)], record, saves, now)
+
+
+def record_digest(record: Record) -> str:
+    """The same for two records between which a watch can see no difference."""
+    matches = {name: search and search.match for name, search in record.searches.items()}
+    parts = [record.fields | record.groups | record.identity, matches, record.text]
+    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(parts))
+
+
+def replay(pages: Sequence[KeptPage], template: Template, now: datetime, progress: Progress | None) -> Record:
+    """Run rules over a kept version."""
+    records = [template.extract(page.open(), now=now, past=Past(), explain=True, progress=progress) for page in pages]
+    return join(records, template)
+
+
+def _visible_text(page: Page, template: Template) -> str:
+    try:
+        return page.text(noscript=template.spec.noscript, remove=", ".join(template.spec.remove))
+    except PageError:  # a regex can still read malformed JSON or XML
+        return page.source
+
+
+def _json_ld_source(page: Page) -> list[str]:
+    scripts = page.tree().iter_elements("script") if page.kind == "html" else ()
+    return [script.text for script in scripts if "ld+json" in (script.attr("type") or "").lower()]
+
+
+def _found_nothing(record: Record, template: Template) -> bool:
+    values = (record.value(name) for name in template.rules)
+    return all(map(is_empty, values)) and not any(search and search.count for search in record.searches.values())

@@ -1,0 +1,121 @@
+"""A stored watch with its tags' settings and its shared templates filled in, ready to check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import xxhash
+
+from pagehound.config.secrets import expand_url
+from pagehound.deliver.save import Save
+from pagehound.errors import ConfigError, UsageError, under
+from pagehound.export import check_output
+from pagehound.fetch.options import FetchOptions, check_url
+from pagehound.fetch.variables import expanded
+from pagehound.rules.css import check_css
+from pagehound.rules.join import next_rule
+from pagehound.rules.spec import TemplateSpec
+from pagehound.rules.template import Template, template_from_json
+from pagehound.watch.settings import Watch, check_name, schedule_of
+
+if TYPE_CHECKING:
+    from pagehound.compare.condition import Condition
+
+
+@dataclass(slots=True)
+class Plan:
+    watch: Watch
+    template: Template
+    """With the selectors of `ignore` among those that it removes."""
+    saves: tuple[tuple[Save, Template], ...]
+
+    @classmethod
+    def of(cls, watch: Watch, shared: Mapping[str, str]) -> "Plan":
+        """`shared` holds each shared template's JSON."""
+        with under("template"):
+            template = _template(watch.template, shared)
+        for index, selector in enumerate(watch.ignore.selectors):
+            with under("ignore", "selectors", index):
+                check_css(selector)
+        watched = _removing(template.json, watch.ignore.selectors) if watch.ignore.selectors else template
+        saves = []
+        for index, save in enumerate(watch.save):
+            with under("save", index, "template"):
+                saves.append((save, watched if save.template is None else _template(save.template, shared)))
+        return cls(watch, watched, tuple(saves))
+
+    @property
+    def condition(self) -> "Condition | None":
+        with under("when"):
+            return _condition(self.watch.when, self.template.json) if self.watch.when else None
+
+    def digest(self, overrides: Mapping[str, Any]) -> str:
+        """Differs whenever the same bytes might give another result."""
+        parts = self.watch, overrides, self.template.json, [template.json for _, template in self.saves]
+        return xxhash.xxh3_64_hexdigest(msgspec.json.encode(parts))
+
+    def target(self, overrides: Mapping[str, Any]) -> tuple[str, FetchOptions]:
+        """What to fetch and how, with each `${NAME}` filled in."""
+        given = {key: getattr(self.watch, key) for key in FetchOptions.__struct_fields__} | dict(overrides)
+        for key in ("headers", "cookies"):
+            given[key] = getattr(self.watch, key) | overrides.get(key, {})
+        return expand_url(self.watch.url), expanded(FetchOptions(**given))
+
+    def check(self) -> None:
+        """Refuse now whatever would otherwise fail only when the watch runs."""
+        watch = self.watch
+        if not watch.url:
+            raise ConfigError("`url` is required")
+        with under("url"):
+            check_url(watch.url)
+        check_name(watch.name)
+        _ = watch.schedule, watch.retention, self.condition
+        if watch.digest:
+            _check_digest(watch.digest, watch.timezone)
+        if watch.next:
+            with under("next"):
+                next_rule(watch.next)
+        for index, target in enumerate(watch.notify):
+            from pagehound.deliver.channels import check_target
+
+            with under("notify", index):
+                check_target(target)
+        for index, (save, template) in enumerate(self.saves):
+            try:
+                check_output(save.output, template.layout_of([]))
+            except UsageError as error:
+                raise ConfigError(str(error), "save", index, "format") from None
+
+
+def _check_digest(digest: str, timezone: str | None) -> None:
+    try:
+        schedule_of(digest, timezone)
+    except ConfigError as error:
+        raise ConfigError(error.message, "digest") from None
+
+
+def _template(given: TemplateSpec | str | None, shared: Mapping[str, str]) -> Template:
+    if not isinstance(given, str):
+        return template_from_json(msgspec.json.encode(given or {}).decode())
+    if given not in shared:
+        raise ConfigError(f"there is no file or shared template {given!r}")
+    return template_from_json(shared[given])
+
+
+@lru_cache(maxsize=1024)
+def _removing(template_json: str, selectors: tuple[str, ...]) -> Template:
+    spec = template_from_json(template_json).spec
+    return Template(msgspec.structs.replace(spec, remove=spec.remove + selectors))
+
+
+@lru_cache(maxsize=1024)
+def _condition(source: str, template_json: str) -> "Condition":
+    from pagehound.compare.condition import Condition
+
+    template = template_from_json(template_json)
+    layout = template.layout
+    if template.spec.changes and "text" not in template.rules:
+        layout = msgspec.structs.replace(layout, fields=(*layout.fields, "text"))
+    return Condition(source, layout, watch=True)
