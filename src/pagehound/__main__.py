@@ -1,0 +1,3 @@
+from pagehound.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""The functions that need no store."""
+
+import os
+from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pagehound.config.typed import read
+from pagehound.fetch.options import FetchOptions
+from pagehound.page import Page
+from pagehound.pipeline.extract import Extraction, extract_all
+from pagehound.pipeline.sources import Source
+from pagehound.record import Record
+from pagehound.rules.template import Rules, Template
+
+if TYPE_CHECKING:
+    from pagehound.hound import Hound
+
+T = TypeVar("T")
+
+
+def extract(
+    sources: Source | Iterable[Source],
+    template: Rules | None = None,
+    *,
+    now: datetime | None = None,
+    base_url: str | None = None,
+    workers: int | None = None,
+    **fetching: Any,
+) -> Iterator[Record]:
+    """A record for each URL, file, page of a folder or `Page`, in order. A failure is its record's `error`."""
+    extraction = Extraction(Template.of(template), read(fetching, FetchOptions), now, base_url)
+    return extract_all([sources] if isinstance(sources, str | os.PathLike | Page) else sources, extraction, workers)
+
+
+def aextract(
+    sources: Source | Iterable[Source], template: Rules | None = None, **options: Any
+) -> AsyncIterator[Record]:
+    return in_thread(extract(sources, template, **options))
+
+
+def suggest_template(
+    source: Source,
+    examples: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+    *,
+    counter: Iterable[tuple[str, str]] = (),
+    groups: bool = False,
+    **fetching: Any,
+) -> Template:
+    """A template that extracts the examples' values, or with `groups` the page's repeating records."""
+    from pagehound.pipeline.extract import load_page
+    from pagehound.suggest.template import template_for
+
+    pairs = list(examples.items() if isinstance(examples, Mapping) else examples)
+    return template_for(load_page(source, read(fetching, FetchOptions)), pairs, list(counter), groups)
+
+
+def open(store: str | os.PathLike[str] | None = None) -> "Hound":
+    """The store at this path, else at `$PAGEHOUND_STORE`, else in the user's data folder."""
+    from pagehound.hound import Hound
+
+    return Hound(store)
+
+
+async def in_thread(items: Iterator[T]) -> AsyncIterator[T]:
+    """Advance a blocking iterator without blocking the event loop."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+    try:
+        while (item := await loop.run_in_executor(thread, next, items, None)) is not None:
+            yield item
+    finally:
+        if isinstance(items, Generator):
+            thread.submit(items.close)
+        thread.shutdown(wait=False)

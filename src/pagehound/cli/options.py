@@ -1,0 +1,110 @@
+"""Options that several commands share: the store, and how to fetch."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from pagehound.errors import StoreError, UsageError
+
+if TYPE_CHECKING:
+    from pagehound.fetch.options import FetchOptions
+    from pagehound.hound import Hound
+
+F = TypeVar("F", bound=Callable[..., Any])
+Given = dict[str, Any]
+"""A command's options, by name."""
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+store_option = click.option(
+    "--store", metavar="PATH", help="The store. By default $PAGEHOUND_STORE, or a file in your data folder."
+)
+
+politeness_options = together(
+    click.option("--per-host", type=int, metavar="N", help="Requests at once to one host (4)."),
+    click.option("--delay", type=float, metavar="SECONDS", help="Pause between requests to one host (0)."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Time for one page, retries included (30)."),
+    click.option("--retries", type=int, metavar="N", help="Further tries after a passing failure (2)."),
+    click.option("--header", "-H", "headers", multiple=True, metavar="'NAME: VALUE'", help="Send this header."),
+    click.option("--proxy", metavar="URL", help="An http, https or socks5 proxy, or `none`."),
+    click.option("--render", is_flag=True, default=None, help="Load the page in Chromium and run its scripts."),
+)
+fetch_options = together(
+    politeness_options,
+    click.option("--wait-for", metavar="SELECTOR", help="Render, and wait for this element."),
+    click.option("--scroll", type=int, metavar="N", help="Render, and scroll to the end up to N times."),
+    click.option("--step", "steps", multiple=True, metavar="YAML", help="Render, and do this: 'click: .accept'."),
+    click.option("--cookie", "cookies", multiple=True, metavar="NAME=VALUE", help="Send this cookie."),
+    click.option("--auth", metavar="USER:PASSWORD", help="Basic authentication."),
+    click.option("--method", "-X", metavar="METHOD", help="GET, or POST if there is a body."),
+    click.option("--body", metavar="TEXT", help="The request's body."),
+    click.option("--max-bytes", type=int, metavar="N", help="The largest page, unpacked (50,000,000)."),
+    click.option("--max-redirects", type=int, metavar="N", help="Redirects to follow (10)."),
+    click.option("--verify-tls/--no-verify-tls", default=None, help="Check certificates (yes)."),
+    click.option("--allow-private", is_flag=True, default=None, help="Let public pages lead to private addresses."),
+)
+_PLAIN_KEYS = (
+    *("per_host", "delay", "timeout", "retries", "proxy", "render", "auth", "method", "body"),
+    *("max_bytes", "max_redirects", "verify_tls", "allow_private"),
+)
+
+
+def fetch_settings(given: Given) -> dict[str, Any]:
+    """The fetch options that were given, as a watch file names them."""
+    settings = {key: given[key] for key in _PLAIN_KEYS if given.get(key) is not None}
+    if given.get("headers"):
+        settings["headers"] = dict(_pair(text, ":", "--header 'Name: value'") for text in given["headers"])
+    if given.get("cookies"):
+        parts = (part for text in given["cookies"] for part in text.split(";") if part.strip())
+        settings["cookies"] = dict(_pair(part, "=", "--cookie name=value") for part in parts)
+    render = {key: given[key] for key in ("wait_for", "scroll", "steps") if given.get(key)}
+    if "steps" in render:
+        from pagehound.config.yamlfile import from_yaml
+
+        render["steps"] = [from_yaml(step) for step in render["steps"]]
+    return settings | {"render": render} if render else settings
+
+
+def fetch_now(given: Given) -> "FetchOptions":
+    """The options for a command that fetches at once."""
+    from pagehound.config.typed import read
+    from pagehound.fetch.options import FetchOptions
+
+    if not (settings := fetch_settings(given)):
+        return FetchOptions()
+    from pagehound.fetch.variables import expanded
+
+    options = expanded(read(settings, FetchOptions))
+    if options.render:
+        from pagehound.fetch.browser_setup import browser_problem
+
+        if problem := browser_problem():
+            raise UsageError(problem)
+    return options
+
+
+def _pair(text: str, sign: str, usage: str) -> tuple[str, str]:
+    name, found, value = text.partition(sign)
+    if not found:
+        raise UsageError(f"a `{sign}` is missing; write {usage}")
+    return name.strip(), value.strip()
+
+
+def open_store(given: Given) -> "Hound":
+    """The store, until the command ends."""
+    from pagehound.hound import Hound
+
+    context = click.get_current_context()
+    try:
+        return context.with_resource(Hound(given.get("store") or context.find_root().params.get("store")))
+    except StoreError as error:
+        raise UsageError(str(error)) from None

@@ -1,0 +1,1 @@
+"""A small shop on loopback, and a tour of Pagehound that uses it."""
