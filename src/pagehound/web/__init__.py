@@ -1,0 +1,1 @@
+"""The web UI, the REST API and the feeds."""
