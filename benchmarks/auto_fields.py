@@ -29,6 +29,11 @@ def same_price(found, labels):
     return any(abs(found - float(label)) < 0.005 for label in labels)
 
 
+def same_mended_price(found, labels):
+    """Some labels keep a mark for thousands as a decimal point: Rs 23,450 is labelled 23.450."""
+    return same_price(found, labels) or same_price(found, [float(one) * 1000 for one in labels if "." in one])
+
+
 def same_stock(found, labels):
     return ("InStock" if found in FOR_SALE else "OutOfStock") in labels
 
@@ -46,9 +51,10 @@ def same_day(found, label):
     return found[:10] == label[:10]
 
 
-# A field, its file of labels and key there, how to compare, and whether no label means that there is no value.
+# A field, its file of labels and key there, how to compare, and whether no label means no value.
 CHECKS = (
     ("price", "products", "price", same_price, True),
+    ("price", "products", "price", same_mended_price, True),
     ("availability", "products", "availability", same_stock, True),
     ("title", "article-metadata", "title", same_text, False),
     ("author", "article-metadata", "byline", same_text, False),
@@ -70,8 +76,9 @@ def score(check, data, pages, show_errors):
         if show_errors and not right and (label or found is not None):
             print(f"    {name}: {found!r}, labelled {label!r}")
     f1 = 2 * counts["right"] / (counts["answered"] + counts["labelled"] or 1)
+    title = "price, labels mended" if same is same_mended_price else field
     print(
-        f"  {field:13} F1 {f1:.3f}: {counts['right']} right of {counts['answered']} answers;"
+        f"  {title:20} F1 {f1:.3f}: {counts['right']} right of {counts['answered']} answers;"
         f" {counts['labelled']} labels on {counts['pages']} pages"
     )
 
@@ -98,9 +105,7 @@ def time_fields(pages):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument(
-        "--tuning", action="store_true", help="leave out the held-out sites, and list each error"
-    )
+    parser.add_argument("--tuning", action="store_true", help="leave out the held-out sites, and list each error")
     options = parser.parse_args()
     about = json.loads((options.data / "pages.json").read_text(encoding="utf-8"))
     sets = {"Tuning sites": {}, "Held-out sites": {}}

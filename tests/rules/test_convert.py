@@ -71,6 +71,7 @@ def test_numbers(text, locale, number):
         ("$19.990", "es-CL", 19990),
         ("KWD 1.250", None, 1.25),
         ("19,-", None, 19),
+        ("1.199,-", "en", 1199),
         ("1.299,– €", None, 1299),
         ("CHF 1'299.–", None, 1299),
         ("Rs. 1,29,999", None, 129999),
@@ -122,6 +123,7 @@ def test_prices(text, locale, price):
         ("4 listopada 2027", "pl", "2027-11-04"),
         ("4. listopada 2027.", "hr", "2027-10-04"),
         ("2027年3月4日 下午3:00", None, "2027-03-04T15:00:00"),
+        ("4 Mar 27", None, "2027-03-04"),
         ("04-Mar-27", None, "2027-03-04"),
         ("Yesterday at 14:30", None, "2027-03-06T14:30:00"),
         ("posted 10 hours ago", None, "2027-03-06"),
@@ -159,6 +161,8 @@ def test_dates(text, locale, iso):
         ("03/04/2027", "date", "und", "locale"),
         ("March 2027", "date", None, "no date"),
         ("4. März", "date", "de", "no date"),
+        ("3 Tage", "date", "de", "no date"),
+        ("USA Today, March 3", "date", "en", "no date"),
         ("12", "date", "de", "no date"),
         ("2027-02-30", "date", None, "no such date"),
         ("31 April 2027", "date", None, "no such date"),
@@ -176,10 +180,7 @@ def test_what_does_not_convert_says_why(text, to, locale, reason):
 
 
 def test_urls_become_absolute():
-    assert (
-        read(" ../a b?x=1 ", "url", base_url="https://shop.example/c/d/")
-        == "https://shop.example/c/a%20b?x=1"
-    )
+    assert read(" ../a b?x=1 ", "url", base_url="https://shop.example/c/d/") == "https://shop.example/c/a%20b?x=1"
     assert read("HTTP://Shop.example", "url") == "http://shop.example/"
 
 

@@ -19,31 +19,30 @@ _META = (
 )
 _BYLINE_NAMES = re.compile(r"\b(?:authors?|byline|autor|auteur|autore|writer)\b")
 _BY = re.compile(
-    r"(?:(?:(?:written|posted|published|story|words) )?by\b:?|(?:von|par|por|door|di)\b(?-i:(?= [A-ZÀ-Þ]))"
-    r"|(?:author|autor|autorin|auteur|автор|作者|著者)\s?[:：])\s*",
+    r"(?:(?:(?:written|posted|published|started|story|words|analysis|review) )?by\b:?"
+    r"|(?:von|par|por|door|di)\b(?-i:(?= [A-ZÀ-Þ]|$))|著者$"
+    r"|(?:author|autor|autorin|auteur|text|interview|автор|текст|作者|著者|文)\s?[:：●])\s*",
     re.IGNORECASE,
 )
 _AFTER_NAME = re.compile(r" [|·•–—-] | on (?=\w+\.? \d|\d)|,? (?:updated|published|posted)\b", re.IGNORECASE)
 _NO_NAME = re.compile(
-    r"https?:|www\.|@|\d{4}|\d:\d|^\W*$|^\d+$|\b(?:follow|about|authors?|autor|unknown|null|undefined|share|more|view)\b",
+    r"https?:|www\.|@|\d{4}|\d:\d|^\W*$|^\d+$|\b(?:follow|about|authors?|autor|unknown|null|undefined|share|more|view)\b"
+    r"|^(?:last )?updated|^last$|^[^,]* (?:de|by|von|par)$",
     re.IGNORECASE,
 )
-_REACH = 40
+_REACH = 60
 
 
 def author_of(subject: Subject) -> str | None:
     for article in subject.articles:
-        people = [
-            person.text("name") or "" for person in article.things("author") or article.things("creator")
-        ]
+        people = [person.text("name") or "" for person in article.things("author") or article.things("creator")]
         if names := _joined([*people, *article.texts("author")]):
             return names
     declared = next(filter(None, (_joined(subject.meta(name)) for name in ("citation_author", *_META))), None)
     # Many sites put their own name in the author tag of every page.
-    if declared and declared.lower() not in [site.lower() for site in subject.meta("og:site_name")]:
+    if declared and not subject.is_site_name(declared):
         return declared
-    bylines = list(dict.fromkeys(_bylines(subject)))
-    return bylines[0] if bylines and not subject.is_index else declared
+    return declared if subject.is_index else next(_bylines(subject), declared)
 
 
 def _joined(texts: Iterable[str]) -> str | None:

@@ -24,11 +24,7 @@ def availability_of(subject: Subject) -> str | None:
         return "InStock" if signs.in_stock and signs.buttons and not signs.sold_out else declared
     if declared:
         return "OutOfStock" if shown_gone and declared in _FOR_SALE else declared
-    if (
-        sale.price is None
-        and not sale.is_declared
-        and (sale.is_listing or subject.articles or not shown_gone)
-    ):
+    if sale.price is None and not sale.is_declared and (sale.is_listing or subject.articles or not shown_gone):
         return None
     if shown_gone:
         return "OutOfStock"

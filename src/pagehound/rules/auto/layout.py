@@ -12,9 +12,9 @@ _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "u-hidden"
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|flex|inline|grid)")
 _ASIDE_TAGS = frozenset(("nav", "footer"))
 _ASIDE_WORDS = re.compile(
-    r"\b(?:relat|recomm|similar|upsell|up sell|cross ?sell|carousel|slider|swiper|slick|accessor|bundle|recent"
-    r"|viewed|also|suggest|sponsor|bestsell|popular|mini ?(?:cart|basket|bag)|footer|menu|nav\b|navbar|modal"
-    r"|popup|newsletter|cookie|comment|banner|(?:header|top) (?:cart|basket)|cart (?:drawer|total))"
+    r"\b(?:relat(?!ive)|recomm|similar|up ?sell|cross ?sell|carousel|slider|swiper|slick|accessor|bundle"
+    r"|recent|viewed|also|suggest|sponsor|bestsell|popular|mini ?(?:cart|basket|bag)|footer|menu|nav\b|navbar"
+    r"|modal|popup|newsletter|cookie|comment|banner|(?:header|top) (?:cart|basket)|cart (?:drawer|total))"
 )
 
 
@@ -44,17 +44,16 @@ class Layout:
         self._around = {heading, *heading.ancestors} if heading else set()
         self._standings: dict[Element, Standing] = {}
         self._words: dict[Element, str] = {}
+        unshown = _UNSHOWN if noscript else _UNSHOWN | {"noscript"}
         body = tree.select_one("body")
         for node in body.descendants if body else ():
             if type(node) is Text:
-                if (text := node.data.strip()) and isinstance(parent := node.parent, Element):
-                    if parent.tag not in _UNSHOWN and (noscript or parent.tag != "noscript"):
-                        self.pieces.append(Piece(text, parent))
+                text = node.data.strip()
+                if text and isinstance(parent := node.parent, Element) and parent.tag not in unshown:
+                    self.pieces.append(Piece(text, parent))
             elif node == heading:
                 self.start = len(self.pieces)
-            elif (
-                type(node) is Element and node.tag == "input" and node.matches("[type=submit],[type=button]")
-            ):
+            elif type(node) is Element and node.tag == "input" and node.matches("[type=submit],[type=button]"):
                 self.pieces.append(Piece(node.attr("value") or "", node))
 
     def distance(self, index: int) -> int:
@@ -99,12 +98,12 @@ class Layout:
         return Standing(
             above.hidden or _is_hidden(element),
             above.aside or element.tag in _ASIDE_TAGS or bool(_ASIDE_WORDS.search(self.words(element))),
-            above.linked or (element.tag == "a" and leads_away(element)),
+            above.linked or (element.tag == "a" and _leads_away(element)),
             path,
         )
 
 
-def leads_away(link: Element) -> bool:
+def _leads_away(link: Element) -> bool:
     return not (link.attr("href") or "#").startswith(("#", "javascript:"))
 
 

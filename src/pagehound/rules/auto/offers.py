@@ -10,13 +10,9 @@ from pagehound.rules.auto.subject import Subject
 from pagehound.rules.auto.things import Thing, as_text, last_word
 from pagehound.rules.convert import read_price
 
-_PRODUCTS = frozenset(
-    ("product", "productgroup", "productmodel", "individualproduct", "vehicle", "car", "book")
-)
+_PRODUCTS = frozenset(("product", "productgroup", "productmodel", "individualproduct", "vehicle", "car", "book"))
 _OLD_PRICES = ("listprice", "strikethroughprice", "msrp", "srp", "regularprice")
-_NOT_SOLD = frozenset(
-    ("organization", "localbusiness", "store", "onlinestore", "website", "mobileapplication")
-)
+_NOT_SOLD = frozenset(("organization", "localbusiness", "store", "onlinestore", "website", "mobileapplication"))
 
 
 class Offer(Struct, frozen=True):
@@ -45,10 +41,20 @@ def products_of(subject: Subject) -> list[Thing]:
         offers = [thing for thing in things if not thing.role and thing.values.keys() & {"price", "lowprice"}]
         prices = {text for offer in offers for text in offer.texts("price")}
         return offers if len(prices) <= 2 and not subject.articles else []
-    own = subject.own(products)
-    # A shop may describe one product on all of its pages, and an article may advertise one.
-    least = 0.6 if subject.articles else 0.15 if subject.titles else 0
-    return [one for one in own if not (name := one.text("name")) or subject.fit(name) >= least]
+    return [product for product in subject.own(products) if _is_about(subject, product.text("name"))]
+
+
+def _is_about(subject: Subject, name: str | None) -> bool:
+    """A shop may describe one product on all of its pages, and an article may advertise one."""
+    if not name or not (subject.titles or subject.heading):
+        return True
+    if subject.articles:
+        return subject.fit(name) >= 0.6 or "product" in subject.meta("og:type")
+    if subject.fit(name) >= 0.15:
+        return True
+    layout = subject.layout
+    mentions = (piece.element for index in layout.near(300) if name in (piece := layout.pieces[index]).text)
+    return any(not (place := layout.standing(element)).aside and not place.linked for element in mentions)
 
 
 def _offers(product: Thing, subject: Subject) -> Iterator[Offer]:

@@ -19,6 +19,7 @@ class Sale:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.offers = declared_offers(subject)
+        self._declared = [offer.price for offer in self.offers if offer.price]
         self.shown = shown_prices(subject.layout, subject.page.language)
 
     @cached_property
@@ -28,10 +29,11 @@ class Sale:
     @cached_property
     def is_declared(self) -> bool:
         """Whether the page's markup says that it is about a product."""
-        kinds = [kind.lower() for kind in self.subject.meta("og:type")]
-        return bool(
-            self.offers or products_of(self.subject) or {"product", "og:product", "product.item"} & {*kinds}
-        )
+        return bool(self.offers or products_of(self.subject) or self._is_product_page)
+
+    @cached_property
+    def _is_product_page(self) -> bool:
+        return any(kind.lower() in ("product", "og:product", "product.item") for kind in self.subject.meta("og:type"))
 
     @cached_property
     def is_listing(self) -> bool:
@@ -43,16 +45,23 @@ class Sale:
 
     @cached_property
     def price(self) -> float | None:
-        declared = [offer.price for offer in self.offers if offer.price]
-        if not declared:
+        if not self._declared:
             return self.shown[0].value if self.shown and self._stands_alone(self.shown[0]) else None
-        confirmed = [price for price in self.shown if price.value in declared]
-        if not confirmed:
-            return self.shown[0].value if self.shown and self.shown[0].score >= _SURE else declared[0]
-        best, rival = confirmed[0], self.shown[0]
-        if best.old:
-            return rival.value if rival.score >= _LIKELY else best.value
-        return rival.value if rival.score >= max(_SURE, best.score + _DECLARED_BONUS) else best.value
+        repeated = [price for price in self.shown if self._is_declared_price(price.value)]
+        confirmed = next((price for price in repeated if not price.apart and not price.in_card), None)
+        rival = next((price for price in self.shown if not price.other and not price.old), None)
+        if confirmed:
+            needed = _LIKELY if confirmed.old else _SURE
+            lead = 0 if confirmed.old else _DECLARED_BONUS
+            return (rival if rival and rival.score >= max(needed, confirmed.score + lead) else confirmed).value
+        if rival and rival.score >= _SURE:
+            return rival.value
+        on_card = any(price.in_card and not price.apart for price in repeated)
+        return None if on_card and self.is_listing and not self._is_product_page else self._declared[0]
+
+    def _is_declared_price(self, value: float) -> bool:
+        """Markup may hold a price in cents, or with a mark for thousands that reads as a decimal point."""
+        return any(form in self._declared for form in (value, round(value * 100), value / 1000))
 
     @property
     def offer(self) -> Offer | None:
@@ -61,26 +70,27 @@ class Sale:
 
     def _stands_alone(self, price: Shown) -> bool:
         """Whether a price that no markup declares is that of the page's one product."""
-        if price.score < _LIKELY - 2 * self.is_declared or price.in_card or self.is_listing:
+        if price.score < _LIKELY - 2 * self.is_declared or price.in_card or price.other or self.is_listing:
             return False
-        if any(
-            other.value != price.value and other.score > price.score - 0.3 for other in self._peers(price)
-        ):
+        if self._has_peer(price):
             return False
         signs = self.signs
         if self.is_declared or signs.buttons + signs.disabled_buttons + signs.in_stock + signs.sold_out:
             return True
         return price.score >= _SURE and not self.subject.articles
 
-    def _peers(self, price: Shown) -> list[Shown]:
-        """Other prices that are set just as this one is, as the plans of a price list are."""
+    def _has_peer(self, price: Shown) -> bool:
+        """Whether another price, in a block of its own, is set just as this one is: a price list has them."""
         layout = self.subject.layout
-
-        def setting(shown: Shown) -> tuple[int, str]:
-            element = layout.pieces[shown.index].element
-            return layout.standing(element).path, layout.words(element)
-
-        return [other for other in self.shown if setting(other) == setting(price)]
+        own = layout.pieces[price.index].element
+        for other in self.shown:
+            element = layout.pieces[other.index].element
+            is_close = other.value != price.value and other.score > price.score - 1.5 and not other.old
+            is_beside = abs(other.index - price.index) <= 1 and element.parent == own.parent
+            is_alike = layout.standing(element).path == layout.standing(own).path
+            if is_close and is_alike and not is_beside and layout.words(element) == layout.words(own):
+                return True
+        return False
 
 
 def price_of(subject: Subject) -> float | None:

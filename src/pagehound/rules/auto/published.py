@@ -14,11 +14,10 @@ _META = (
     *("dcterms.created", "dc.date.created"),
 )
 _VAGUE_META = ("dc.date", "dcterms.date", "date")
-_CHANGED = re.compile(
-    r"updat|modif|edited|aktualis|geändert|mis à jour|actualiz|aggiorn|обновл|更新", re.IGNORECASE
-)
+_CHANGED = re.compile(r"updat|modif|edited|aktualis|geändert|mis à jour|actualiz|aggiorn|обновл|更新", re.IGNORECASE)
 _FIRST = re.compile(r"publi|posted|veröffentlicht|created", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d|\d[./]\d\d?[./]\d\d")
+_CLOCK = re.compile(r"\d[:時]\d\d")
 _URL_DAY = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)[/-]")
 _REACH = 40
 
@@ -61,12 +60,12 @@ def _datelines(subject: Subject) -> Iterator[str]:
             continue
         names = " ".join(map(layout.words, layout.lineage(piece.element, 2)))
         before = layout.pieces[index - 1].text if index else ""
-        said = f"{names} {piece.text} {before if len(before) < 25 else ''}"
+        said = f"{names} {piece.text} {before if len(before) < 25 and not _YEAR.search(before) else ''}"
         if layout.standing(piece.element).aside or (_CHANGED.search(said) and not _FIRST.search(said)):
             continue
         if time:
             yield time.attr("datetime") or ""
         if re.search("date|time|publi|posted|meta|byline", names) or (
-            layout.distance(index) <= 12 and (len(piece.text) <= 32 or _FIRST.search(said))
+            layout.distance(index) <= 12 and (len(piece.text) <= 32 or _FIRST.search(said) or _CLOCK.search(said))
         ):
             yield piece.text

@@ -12,15 +12,18 @@ from pagehound.rules.auto import shop_words as words
 from pagehound.rules.auto.layout import Layout, Piece
 from pagehound.rules.convert import Unconvertible
 from pagehound.rules.convert.currencies import CURRENCY
+from pagehound.rules.convert.locales import customs_of
 from pagehound.rules.convert.prices import Amount, amounts_in, join_cents
 from pagehound.rules.convert.text import plain
 
 _REACH = 600
+_SIDE_BY_SIDE = 5
 _LONGEST_PIECE = 100
 _DIGIT = re.compile(r"\d")
 _SIGN = re.compile(CURRENCY)
 _LAST_SIGN = re.compile(rf"{CURRENCY}\.?$")
 _CENTS = re.compile(rf"(?:[.,]|{CURRENCY})? ?\d\d ?(?:{CURRENCY})?\*?")
+_CENTS_NAMES = re.compile("cent|dec|frac|minor|penn|sup|price|small", re.IGNORECASE)
 _ENDS_WHOLE = re.compile(r"(?<![.,]\d)(?<![.,])\d[.,]?$")
 _FONT_SIZE = re.compile(r"font(?:-size)?\s*:[^;\d]{0,20}(\d{1,3})p[xt]")
 
@@ -31,13 +34,19 @@ class Shown(Struct):
     index: int
     score: float
     old: bool
-    """Struck out, or labelled as a former or list price."""
+    """Struck out, or marked as a former or list price."""
+    other: bool
+    """Marked as something else: a fee, a saving, an instalment, a price per kilo."""
+    apart: bool
+    """Hidden, or outside the page's main part."""
     in_card: bool = False
 
 
 def shown_prices(layout: Layout, locale: str | None) -> list[Shown]:
     """The prices around the heading, the likeliest first."""
-    prices = []
+    if customs_of(locale).decimal != ",":
+        locale = None  # English is often declared wrongly, and a shop's `$19.990` is in pesos
+    prices: list[Shown] = []
     taken = 0
     for index in layout.near(_REACH):
         piece = layout.pieces[index]
@@ -45,6 +54,7 @@ def shown_prices(layout: Layout, locale: str | None) -> list[Shown]:
             continue
         text, taken = _whole_text(layout.pieces, index)
         prices += _prices_in(plain(text), index, taken, layout, locale)
+    _weigh_reductions(prices)
     _mark_cards(prices, layout)
     return sorted(prices, key=lambda price: -price.score)
 
@@ -56,7 +66,7 @@ def _whole_text(pieces: list[Piece], index: int) -> tuple[str, int]:
     after = [other.text for other in pieces[end : end + 3] if _is_beside(piece, other)]
     if _ENDS_WHOLE.search(text):
         for count in (1, 2):
-            if len(after) >= count and len(after[0]) < 9 and _CENTS.fullmatch("".join(after[:count])):
+            if len(after) >= count and _are_cents(piece, "".join(after[:count]), pieces[index + count].element):
                 text, end, after = f"{text} {''.join(after[:count])}", end + count, after[count:]
                 break
     if not _SIGN.search(text):
@@ -67,6 +77,17 @@ def _whole_text(pieces: list[Piece], index: int) -> tuple[str, int]:
         elif after and (sign := _SIGN.match(after[0].lstrip(",.-– "))) and not _DIGIT.search(after[0][:6]):
             text = f"{text} {sign[0]}"
     return join_cents(" ".join(text.split())), end
+
+
+def _are_cents(whole: Piece, text: str, element: Element) -> bool:
+    """Whether the two digits after a whole number are its cents, and not a second price or a count."""
+    if not _CENTS.fullmatch(text) or (_SIGN.search(text) and _SIGN.search(whole.text)):
+        return False
+    if _is_struck([whole.element]) != _is_struck([element]) and element.parent != whole.element:
+        return False
+    is_marked = not text[0].isdigit() or not whole.text[-1].isdigit()
+    is_nested = element.parent == whole.element or element.tag in ("sup", "small", "sub")
+    return is_marked or is_nested or bool(_CENTS_NAMES.search(element.attr("class") or ""))
 
 
 def _is_beside(one: Piece, other: Piece) -> bool:
@@ -80,7 +101,7 @@ def _prices_in(text: str, index: int, end: int, layout: Layout, locale: str | No
     if not _SIGN.search(text) and (len(text) > 16 or not _is_named_price(layout.lineage(element, 2), layout)):
         return
     try:
-        amounts = list(amounts_in(text, locale or "und"))
+        amounts = list(amounts_in(text, locale))
     except Unconvertible:
         return
     last = 0
@@ -99,9 +120,7 @@ def _neighbour(layout: Layout, index: int, other: int) -> str:
     if not 0 <= other < len(layout.pieces) or not _is_beside(layout.pieces[index], layout.pieces[other]):
         return ""
     piece = layout.pieces[other]
-    apart = (
-        piece.element.tag in ("p", "div", "li", "h1") and piece.element != layout.pieces[index].element.parent
-    )
+    apart = piece.element.tag in ("p", "div", "li", "h1") and piece.element != layout.pieces[index].element.parent
     if len(piece.text) > 30 or _DIGIT.search(piece.text) or (apart and not piece.text.endswith(":")):
         return ""
     return piece.text
@@ -115,25 +134,44 @@ def _scored(amount: Amount, index: int, layout: Layout, label: str, unit: str, l
     lineage = layout.lineage(layout.pieces[index].element, 4)
     standing = layout.standing(lineage[0])
     names = " ".join(map(layout.words, lineage[:2]))
-    old = _is_struck(lineage) or bool(words.OLD_LABEL.search(label))
-    other = words.OTHER_LABEL.search(label) or words.OTHER_UNIT.match(unit)
+    wider_names = " ".join(map(layout.words, lineage[:3]))
+    struck, said_old = _is_struck(lineage), bool(words.OLD_LABEL.search(label))
+    said_other = bool(words.OTHER_LABEL.search(label) or words.OTHER_UNIT.match(unit))
+    named_other = bool(words.OTHER_NAMES.search(wider_names))
+    is_price = words.PRICE_NAMES.search(names) or words.PRICE_LABEL.search(label)
     score = (
         4
         - math.log2(1 + layout.distance(index) / 10)
-        + (3 if _is_named_price(lineage[:2], layout) else 2 if _is_named_price(lineage, layout) else 0)
-        + 1.5 * bool(words.CURRENT_NAMES.search(names) or lineage[0].closest("ins"))
+        + (3 if is_price else 2 if _is_named_price(lineage, layout) else 0)
+        + 1.5 * bool(words.CURRENT_NAMES.search(f"{names} {label}") or lineage[0].closest("ins"))
         + 2 * _is_large(lineage[:2])
         - 1.5 * (amount.sign is None)
-        - min(3, max(0, length - (amount.end - amount.start) - 6) / 8)
-        - 6 * old
-        - 2.5 * bool(words.OLD_NAMES.search(names))
-        - 4 * bool(other)
-        - 3 * bool(words.OTHER_NAMES.search(" ".join(map(layout.words, lineage[:3]))))
+        - min(3, max(0, length - (amount.end - amount.start) - 8) / 8)
+        - (6 if struck else 2 * said_old)
+        - 4 * said_other
+        - 3 * named_other
         - 3 * standing.hidden
         - 4 * standing.aside
         - 3 * standing.linked
     )
-    return Shown(amount.value, amount.sign, index, score, old or bool(words.OLD_NAMES.search(names)))
+    old = struck or said_old or bool(words.OLD_NAMES.search(names))
+    apart = standing.hidden or standing.aside
+    return Shown(amount.value, amount.sign, index, score, old, said_other or named_other, apart)
+
+
+def _weigh_reductions(prices: list[Shown]) -> None:
+    """Of two prices side by side the higher is usually the former, though only a style sheet may say so."""
+    for place, price in enumerate(prices):
+        lower = [
+            near
+            for near in prices[max(0, place - 3) : place + 4]
+            if abs(near.index - price.index) <= _SIDE_BY_SIDE and near.value < price.value
+            if not (near.old or near.other or near.apart)
+        ]
+        if lower and price.old:
+            price.score -= 4
+        elif any(near.value > price.value / 3 for near in lower):
+            price.score -= 0.75
 
 
 def _is_struck(lineage: list[Element]) -> bool:

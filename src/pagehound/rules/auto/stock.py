@@ -7,11 +7,10 @@ from pagehound.rules.auto import shop_words as words
 from pagehound.rules.auto.layout import Layout
 
 _REACH = 250
-_STATUS_REACH = 80
-_LONGEST_NOTICE = 70
-_CONTROL = "button,a,input,[role=button],[onclick],[class*=btn i],[class*=button i]"
+_NOTICE_REACH = 40
+_LONGEST_NOTICE = 50
+_LONGEST_LABEL = 30
 _DISABLED = "[disabled],[aria-disabled=true],.disabled"
-_VARIANT = ("size", "swatch", "variant", "option", "colour", "color", "store")
 
 
 class Signs(Struct):
@@ -26,6 +25,7 @@ class Signs(Struct):
 
 def stock_signs(layout: Layout) -> Signs:
     signs = Signs()
+    buttons = []
     for index in layout.near(_REACH):
         piece = layout.pieces[index]
         if len(piece.text) > _LONGEST_NOTICE or index == layout.start:
@@ -35,13 +35,14 @@ def stock_signs(layout: Layout) -> Signs:
             signs.sold_out += _is_status(index, layout)
         elif words.PRE_ORDER.search(text):
             signs.pre_order += _is_status(index, layout)
-        elif words.BUY.search(text) and _is_own(piece.element, layout):
-            if piece.element.closest(_DISABLED):
-                signs.disabled_buttons += 1
-            elif piece.element.closest(_CONTROL):
-                signs.buttons += 1
+        elif words.BUY.search(text) and len(text) <= _LONGEST_LABEL:
+            buttons.append(piece.element)
         elif words.IN_STOCK.search(text):
             signs.in_stock += _is_status(index, layout)
+        elif (control := piece.element.closest("button,input,a")) and words.BUY_NAMES.search(layout.words(control)):
+            buttons.append(control)
+    disabled = [bool(button.closest(_DISABLED)) for button in buttons if _is_own(button, layout)]
+    signs.buttons, signs.disabled_buttons = disabled.count(False), disabled.count(True)
     return signs
 
 
@@ -56,6 +57,7 @@ def _is_status(index: int, layout: Layout) -> bool:
     names = " ".join(map(layout.words, layout.lineage(element, 3)))
     if not _is_own(element, layout) or layout.standing(element).linked or element.closest("label"):
         return False
-    if any(word in names.split() for word in _VARIANT):
+    if words.VARIANT_NAMES.search(names):
         return False
-    return layout.distance(index) <= _STATUS_REACH or "stock" in names or "availab" in names
+    named = "stock" in names or "availab" in names or "cart" in names
+    return layout.distance(index) <= _NOTICE_REACH * (3 if named else 1)

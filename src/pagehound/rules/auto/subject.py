@@ -12,8 +12,11 @@ from pagehound.rules.auto.layout import Layout
 from pagehound.rules.auto.things import Thing, json_ld_things, microdata_things
 
 _ASIDES = frozenset(
-    "itemlistelement isrelatedto issimilarto isaccessoryorsparepartfor isconsumablefor itemreviewed "
-    "hasofferingcatalog hasoffercatalog makesoffer comment review reviews citation haspart blogpost mentions".split()
+    (
+        *("itemlistelement", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "isconsumablefor"),
+        *("itemreviewed", "hasoffercatalog", "makesoffer", "comment", "review", "reviews", "citation"),
+        *("haspart", "blogpost", "mentions"),
+    )
 )
 _ARTICLES = ("article", "posting", "report", "recipe", "review", "question")
 _NAMING = (
@@ -21,7 +24,7 @@ _NAMING = (
     "h2,h3,[itemprop=name],[itemprop=headline]",
     "[class*=title i],[class*=name i],[id*=title i]",
 )
-_HOME_LINK = "a[href='/'],a[rel=home]"
+_HOME = re.compile(r"/|https?://[^/]+/?")
 _LONGEST_NAME = 300
 _MOST_HEADINGS = 200
 
@@ -60,13 +63,11 @@ class Subject:
             return False
         links = self.tree.select(":is(h1,h2,h3) > a[href], a[href] > :is(h2,h3)")[:_MOST_HEADINGS]
         teasers = {link for link in links if not self.layout.standing(link).aside}
-        first = (
-            self.layout.pieces[index] for index in self.layout.near(12) if index >= (self.layout.start or 0)
-        )
+        first = (self.layout.pieces[index] for index in self.layout.near(12) if index >= (self.layout.start or 0))
         return len(teasers) >= 3 and any(piece.element in teasers for piece in first)
 
     def own(self, things: list[Thing]) -> list[Thing]:
-        """Of items of one kind, those that are the page's subject: the only one, or the one named as it is."""
+        """Of items of one kind, the page's subject: the only one, or the one named as the page is."""
         names = [thing.text("headline", "name") or "" for thing in things]
         if len(things) == 1 or (len(set(names)) == 1 and (names[0] or len(things) == 2)):
             return things
@@ -110,13 +111,14 @@ class Subject:
     def heading(self) -> Element | None:
         """The element that shows most of the page's title, or else the first `<h1>` that is no logo."""
         title = set[str]().union(*map(trigrams, self.titles))
-        site = [name.lower() for name in self.meta("og:site_name")]
+        lead = len(trigrams(re.split(r" [-–] |[|｜]", self.window_title)[0])) or len(title)
+
         first = None
         for selector in _NAMING:
-            best, most = None, len(title) / (8 if selector == "h1" else 3)
+            best, most = None, min(len(title) / (8 if selector == "h1" else 3), max(3, 0.7 * lead))
             for element in self.tree.select(f"body :is({selector})")[:_MOST_HEADINGS]:
                 text = collapse(element.text[: 10 * _LONGEST_NAME])
-                if not 0 < len(text) <= _LONGEST_NAME or text.lower() in site or _is_logo(element):
+                if not 0 < len(text) <= _LONGEST_NAME or self.is_site_name(text) or self._is_logo(element):
                     continue
                 first = first or (element if selector == "h1" else None)
                 grams = trigrams(text)
@@ -127,12 +129,26 @@ class Subject:
                 return best
         return first
 
+    def is_site_name(self, text: str) -> bool:
+        return _letters(text).removeprefix("the") in self._site_names
+
+    @cached_property
+    def _site_names(self) -> set[str]:
+        host = re.sub(r"^\w+://(?:www\.)?|/.*", "", self.page.url or "")
+        names = (*self.meta("og:site_name", "application-name"), host, *host.split(".")[:-1])
+        return {_letters(name).removeprefix("the") for name in names} - {""}
+
+    def _is_logo(self, element: Element) -> bool:
+        link = element.select_one("a[href]") or element.closest("a[href]")
+        leads_home = link and (link.attr("rel") == "home" or _HOME.fullmatch(link.attr("href") or ""))
+        return bool(leads_home or element.closest("#logo,.logo,.site-title"))
+
 
 def trigrams(text: str) -> set[str]:
     """A text's runs of three letters, by which names are compared in any script."""
-    letters = re.sub(r"\W+", "", text[:_LONGEST_NAME].lower())
+    letters = _letters(text)
     return {letters[start : start + 3] for start in range(max(1, len(letters) - 2))} - {""}
 
 
-def _is_logo(element: Element) -> bool:
-    return bool(element.closest(f"{_HOME_LINK},#logo,.logo,.site-title") or element.select_one(_HOME_LINK))
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text[:_LONGEST_NAME].lower())

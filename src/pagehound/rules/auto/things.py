@@ -10,6 +10,7 @@ from turbohtml import Document, Element
 from pagehound.page.text import collapse, text_of
 
 _DEEPEST = 12
+_LONGEST_TEXT = 2000
 
 
 class Thing:
@@ -49,7 +50,8 @@ def last_word(name: str) -> str:
 def as_text(value: Element | str | float) -> str:
     if isinstance(value, Element):
         written = value.attr("content") or value.attr("datetime") or value.attr("value")
-        return collapse(written or (value.tag == "link" and value.attr("href")) or text_of(value))
+        written = written or (value.attr("href") if value.tag == "link" else None)
+        return collapse(written or (text_of(value) if len(value.text) <= _LONGEST_TEXT else ""))
     if isinstance(value, str):  # sites often escape JSON strings as if they were HTML
         return collapse(html.unescape(re.sub(r"&#\d{9,};?", "", value)))
     return str(value)
@@ -79,9 +81,7 @@ def _read_json(value: Any, owner: Thing | None, role: str, things: list[Thing], 
         return
     if isinstance(value, dict):
         types = value.get("@type")
-        thing = Thing(
-            [str(name) for name in (types if isinstance(types, list) else [types]) if name], owner, role
-        )
+        thing = Thing([str(name) for name in (types if isinstance(types, list) else [types]) if name], owner, role)
         things.append(thing)
         for name, item in value.items():
             if name not in ("@type", "@context"):

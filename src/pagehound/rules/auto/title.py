@@ -6,17 +6,16 @@ from pagehound.page.text import text_of
 from pagehound.rules.auto.offers import products_of
 from pagehound.rules.auto.subject import Subject, trigrams
 
-_BAR = re.compile(r"( [-–—·•»:/]{1,2} | ?[|｜] ?|(?<=[^\x00-\x7f])_)")
+_BAR = re.compile(
+    r"( [-–—·•»:/@]{1,2} | ?[|│｜] ?|(?<=[^\x00-\x7f])(?:_|--)"
+    r"|: (?=\w+\.\w{2,3}\b)|(?<=\.\w\w): |(?<=\.com): )"  # a colon counts only beside a domain
+)
 
 
 def title_of(subject: Subject) -> str | None:
     heading = text_of(subject.heading) if subject.heading else ""
-    declared = [
-        name for thing in subject.articles + products_of(subject) if (name := thing.text("headline", "name"))
-    ]
-    titles = [
-        bare for title in (*declared, *subject.titles) if (bare := _without_site(title[:1000], subject))
-    ]
+    declared = [name for thing in subject.articles + products_of(subject) if (name := thing.text("headline", "name"))]
+    titles = [bare for title in (*declared, *subject.titles) if (bare := _without_site(title[:1000], subject))]
     if not titles:
         return heading or subject.window_title or None
     if not heading or heading == titles[0]:
@@ -39,19 +38,6 @@ def _covers(text: str, other: str, share: float) -> bool:
 
 def _without_site(title: str, subject: Subject) -> str:
     """The title less the parts at either end that name the site."""
-    host = re.sub(r"^\w+://(?:www\.)?|/.*", "", subject.page.url or "")
-    sites = {
-        _letters(name) for name in (*subject.meta("og:site_name", "application-name"), host, *host.split("."))
-    }
     parts = _BAR.split(title)
-    for index in range(2, len(parts), 2):
-        if _letters(parts[index]) in sites - {""}:
-            parts = parts[: index - 1]
-            break
-    if _letters(parts[0]) in sites - {""}:
-        parts = parts[2:]
-    return "".join(parts).strip()
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", text.lower()).removeprefix("the")
+    end = next((at for at in range(2, len(parts), 2) if subject.is_site_name(parts[at])), len(parts) + 1)
+    return "".join(parts[2 if subject.is_site_name(parts[0]) else 0 : end - 1]).strip()

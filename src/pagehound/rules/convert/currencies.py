@@ -17,7 +17,7 @@ _SIGNS = {
     "BRL": "R$",
     "CAD": "C$ CA$ CDN$",
     "CHF": "Fr. SFr.",
-    "CNY": "元 CN¥ RMB",
+    "CNY": "CN¥ RMB",
     "CRC": "₡",
     "CZK": "Kč",
     "EUR": "€ euro euros Euro Euros EURO eur Eur",
@@ -58,6 +58,7 @@ CODE_OF |= {code: code for code in _CODES.split()}
 SHARED_SIGNS = {
     "$": "USD CAD AUD NZD MXN ARS CLP COP SGD HKD TWD UYU",
     "¥": "JPY CNY",
+    "元": "CNY TWD HKD",
     "kr": "SEK NOK DKK ISK",
     "Kr": "SEK NOK DKK ISK",
     "Rs": "INR PKR LKR NPR",

@@ -22,14 +22,14 @@ _NAMED = tuple(
         rf"(?<![^\W\d]){_MONTH}[. /-]{{0,2}}{_DAY}[., /-]{{1,3}}(?P<y>\d{{4}})(?!\d)",
         rf"(?<!\d)(?P<y>\d{{4}})[. /-]{{1,2}}{_MONTH}[. /-]{{1,2}}{_DAY}(?![\d:])",
         rf"(?<![\d:-]){_DAY}-{_MONTH}-(?P<y>\d\d)(?![\d:])",
+        rf"^{_DAY} {_MONTH} '?(?P<y>\d\d)(?=$|,? \d\d?:)",
         rf"(?<![^\W\d]){_MONTH} {_DAY} \d\d:\d\d:\d\d (?:\S{{3,5}} )?(?P<y>\d{{4}})(?!\d)",
     )
 )
-_YEAR_FIRST = re.compile(
-    r"(?<!\d)(\d{4})(?:[-/]|\. ?| ?[年년] ?)(\d\d?)(?:[-/]|\. ?| ?[月월] ?)(\d\d?)(?!\d)"
-)
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})(?:[-/]|\. ?| ?[年년] ?)(\d\d?)(?:[-/]|\. ?| ?[月월] ?)(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:]|\2\d)")
 _RANGE_START = re.compile(rf"(?<![\w:.#])\d\d?\.?(?:[-–]| to | bis | (?:{'|'.join(_MONTHS)}) [-–] )$", re.I)
+_YEARLESS = re.compile(rf"\b(?:{'|'.join(_MONTHS)})\.? \d|\d (?:{'|'.join(_MONTHS)})\b", re.IGNORECASE)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d[\d:.,]*(?:Z|[-+][\d:]+)?|\d{8}T\d{4,6}(?:Z|[-+]\d{4})?")
 _ZONES = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "JST": 9}
 _ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -49,7 +49,7 @@ def to_date(text: str, locale: str | None, now: datetime | None) -> str:
     if exact := _machine_date(text):
         return exact
     days = [day.isoformat() for day in _written_dates(text, locale)]
-    if not days and now and (day := relative_date(text, locale, now)):
+    if not days and now and not _YEARLESS.search(text) and (day := relative_date(text, locale, now)):
         days = [day.isoformat()]
     if not days:
         raise Unconvertible("no date with a day, a month and a year in the text")

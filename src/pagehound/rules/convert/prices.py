@@ -13,6 +13,7 @@ from pagehound.rules.convert.text import only, plain
 
 _FREE = frozenset(("free", "gratis", "gratuit", "grátis", "kostenlos", "бесплатно", "無料", "免费"))
 _SIMPLE = re.compile(r"[$€£]?(\d{1,15}(?:\.\d\d?)?)")
+_DOLLARS_OR_PESOS = re.compile(r"(?<![A-Z])\$ ?([1-9]\d{0,2}\.\d{3})(?![.,]?\d)")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _RANGE = re.compile(r" ?(?:[-–—~]|to|bis|à) ?")
 
@@ -36,6 +37,8 @@ def to_price(text: str, locale: str | None) -> float:
     if cents := re.fullmatch(r"(\d\d?(?:\.\d+)?) ?[¢p]", text):
         return float(f"{cents[1]}e-2")
     text = join_cents(text)
+    if (dollars := _DOLLARS_OR_PESOS.search(text)) and customs_of(locale).decimal is None:
+        raise either_way(dollars[1])
     amounts = list(amounts_in(text, locale))
     prices = [amount for amount in amounts if amount.priced]
     if len(prices) == 1:  # the other end of `$10-20` is a price too
@@ -61,7 +64,7 @@ def amounts_in(text: str, locale: str | None) -> Iterator[Amount]:
         if found["percent"]:
             continue
         digits, sign = found["digits"], found["code"] or found["before"] or found["after"]
-        number = value_of(digits, grouping=_is_grouping(digits, sign, locale))
+        number = value_of(digits, grouping=bool(found["dash"]) or _is_grouping(digits, sign, locale))
         value = float(scaled(number, found["scale"]))
         negative = value and (found["minus"] or found["inner_minus"])
         priced = bool(sign or found["dash"]) or digits[-3:-2] in (".", ",")
@@ -91,8 +94,6 @@ def _is_grouping(digits: str, sign: str | None, locale: str | None) -> bool:
         return mark != (customs.decimal or ".")
     if mark == ",":
         return customs.decimal != "," or code in ("USD", "GBP", "INR", "JPY") or sign in ("$", "¥")
-    if sign == "$" and customs.decimal is None:
-        raise either_way(digits)
     if code in ("USD", "GBP", "CAD", "AUD", "CHF"):
         return customs.decimal == ","
     return customs.decimal != "." or sign not in (None, "$")

@@ -48,14 +48,21 @@ def _english(found: re.Match[str], now: datetime) -> date:
 
 
 def _translated(text: str, language: str, now: datetime) -> date | None:
-    import dateparser
+    from dateparser.date import DateDataParser
 
+    days = set()
     try:
-        moment = dateparser.parse(
-            text,
-            languages=[language],
-            settings={"PARSERS": ["relative-time"], "RELATIVE_BASE": now.replace(tzinfo=None)},
-        )
+        for side in ("past", "future"):  # a bare `3 Tage` is a span of time, and the two then differ
+            parser = DateDataParser(
+                languages=[language],
+                settings={
+                    "PARSERS": ["relative-time"],
+                    "RELATIVE_BASE": now.replace(tzinfo=None),
+                    "PREFER_DATES_FROM": side,
+                },
+            )
+            moment = parser.get_date_data(text).date_obj
+            days.add(moment.date() if moment else None)
     except (ValueError, OverflowError):  # a language that it lacks, or a year out of range
         return None
-    return moment.date() if moment else None
+    return days.pop() if len(days) == 1 else None

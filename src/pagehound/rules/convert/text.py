@@ -30,9 +30,7 @@ def plain(text: str) -> str:
     """The text with single spaces, and with other scripts' digits and punctuation as ASCII."""
     text = " ".join(text.split())
     if len(text) > LONGEST:
-        raise Unconvertible(
-            f"the text is longer than {LONGEST:,} characters; select a smaller part of the page"
-        )
+        raise Unconvertible(f"the text is longer than {LONGEST:,} characters; select a smaller part of the page")
     if text.isascii():
         return text
     text = _DIRECTION_MARKS.sub("", text.translate(_PLAIN_MARKS))
