@@ -1,7 +1,7 @@
 """CSS selectors for chosen elements.
 
-A selector grows from the element outward, one ancestor at a time. Each step has a cost (see `naming`), and only
-the cheapest selectors for each number of matches grow further.
+A selector grows from the element outward, one ancestor at a time. Each step has a cost (see `naming`),
+and only the cheapest selectors for each number of matches grow further.
 """
 
 import math
@@ -37,7 +37,7 @@ class Selector(NamedTuple):
 
 
 def candidates(root: Node, examples: Sequence[Element], counter: Sequence[Element] = ()) -> list[Candidate]:
-    """Selectors that match all the examples and no counter-example: the best for each set of matches, narrow first.
+    """The best selector for each set of matches with all the examples and no counter-example, narrow first.
 
     `root` is the document, or the row for a field of a group. The examples must be below it.
     """
@@ -54,12 +54,10 @@ def best_selector(root: Node, examples: Sequence[Element], counter: Sequence[Ele
 
 
 def leading(root: Node, examples: Sequence[Element], counter: Sequence[Element] = ()) -> Selector:
-    """As `best_selector`, with its matches and cost. Further matches cost: one would stand in for a lost example."""
+    """As `best_selector`, with its cost. Further matches add to it: one would stand in for a lost example."""
     wanted = set(examples)
     fitting = (
-        Selector(
-            css, matches, cost + (1.5 + math.log2(len(matches) / len(wanted))) * (len(matches) > len(wanted))
-        )
+        Selector(css, matches, cost + (1.5 + math.log2(len(matches) / len(wanted))) * (len(matches) > len(wanted)))
         for css, matches, cost in selectors(root, examples, counter)
         if wanted.issuperset(matches[: len(wanted)])
     )
@@ -67,23 +65,26 @@ def leading(root: Node, examples: Sequence[Element], counter: Sequence[Element] 
 
 
 def elements_with_text(root: Node, text: str) -> list[Element]:
-    """The smallest elements whose whole text this is, else those that hold it. Case and spacing do not count."""
+    """The smallest elements with just this text, else those that hold it, in any case and spacing."""
     index, length = TextIndex(root), len(squash(text))
     holders = list(index.holders(text))
     return [element for element in holders if index.length(element) == length] or holders
 
 
+def is_inside(element: Element, root: Node) -> bool:
+    return any(ancestor == root for ancestor in element.ancestors)
+
+
 def selectors(root: Node, examples: Sequence[Element], counter: Sequence[Element] = ()) -> list[Selector]:
     """Every selector found for the examples, cheapest first. At least one matches nothing else."""
     examples = list(dict.fromkeys(examples))
-    if not examples or not all(root in example.ancestors for example in examples):
+    if not examples or not all(is_inside(example, root) for example in examples):
         raise UsageError("choose at least one element, and only elements inside the page or row")
     if set(examples).intersection(counter):
         raise UsageError("an element cannot be both an example and a counter-example")
     found = _Search(root, examples, counter).run()
     if len(examples) == 1:
-        path = _path(root, examples[0])
-        found.append(Selector(path.css, root.select(path.css), path.cost))
+        found.append(_path(root, examples[0]))
     elif not any(len(selector.matches) == len(examples) for selector in found):
         found.append(_union(root, examples))
     return sorted(found, key=lambda selector: (selector.cost, len(selector.css)))
@@ -114,23 +115,24 @@ class _Search:
         beam = [partial for step in steps if (partial := self._tried(step, None, "", 0))]
         for level, ancestor in enumerate(islice(example.ancestors, _LEVELS), 1):
             if ancestor == self._root or not isinstance(ancestor, Element):
-                steps = [Mark(":scope", 0.5)] if self._in_row else []
-                self._grown([partial for partial in beam if partial.level == level - 1], steps, level)
+                for inner in beam if self._in_row else ():
+                    if inner.level == level - 1:
+                        self._tried(Mark(":scope", 0.5), inner, " > ", level)
                 break
-            beam = self._pruned(beam, level)
-            beam += self._grown(beam, _steps(ancestor, self._in_row), level)
+            beam, steps = self._pruned(beam, level), _steps(ancestor, self._in_row)
+            beam += [grown for inner in beam for grown in self._grown(inner, ancestor, steps, level) if grown]
         return self._found
 
-    def _grown(self, beam: list[_Partial], steps: list[Mark], level: int) -> list[_Partial]:
-        grown = []
-        for inner in beam:
-            adjacent = inner.level == level - 1
-            for step in steps:
-                joints = [" > "] if adjacent else []
-                if not inner.positional and step.css != ":scope" and (step.cost < 4.5 or step.css[0] in ".["):
-                    joints.append(" ")
-                grown += filter(None, (self._tried(step, inner, joint, level) for joint in joints))
-        return grown
+    def _grown(self, inner: _Partial, ancestor: Element, steps: list[Mark], level: int) -> Iterator[_Partial | None]:
+        """An ancestor that holds all the matches narrows nothing from afar, but can still anchor them."""
+        holds_all = is_inside(inner.matches[0], ancestor) and is_inside(inner.matches[-1], ancestor)
+        from_afar = not inner.positional and not (holds_all and inner.anchored)
+        for step in steps:
+            grown = None
+            if from_afar and (step.cost < 4.5 or step.css[0] in ".["):
+                yield (grown := self._tried(step, inner, " ", level))
+            if inner.level == level - 1 and not (grown and len(grown.matches) == len(self._examples)):
+                yield self._tried(step, inner, " > ", level)
 
     def _tried(self, step: Mark, inner: _Partial | None, joint: str, level: int) -> _Partial | None:
         css = step.css + joint + (inner.css if inner else "")
@@ -151,13 +153,14 @@ class _Search:
         return _Partial(css, matches, cost, level, anchored, positional)
 
     def _pruned(self, beam: list[_Partial], level: int) -> list[_Partial]:
-        """Those that no cheaper one narrows as far, among the ones that can take a parent and among the rest."""
+        """Those that no cheaper one narrows as far, among the ones that can take a parent and among all."""
         kept = []
         for adjacent in (True, False):
             front: list[_Partial] = []
             for partial in sorted(beam, key=lambda partial: partial.cost):
                 usable = partial.level == level - 1 if adjacent else not partial.positional
-                if usable and (not front or len(partial.matches) < len(front[-1].matches)):
+                finished = partial.anchored and not partial.positional and len(partial.matches) == len(self._examples)
+                if usable and not finished and (not front or len(partial.matches) < len(front[-1].matches)):
                     front.append(partial)
             kept += front if len(front) <= _BEAM else [*front[: _BEAM - 1], front[-1]]
         return list({partial.css: partial for partial in kept}.values())
@@ -166,9 +169,7 @@ class _Search:
         """`.price:not(.old)`, where a lookalike has a name that the example lacks."""
         own = marks_of(example)
         base = min([*own[:1], tag_mark(example)], key=lambda mark: mark.cost)
-        rivals = self._counter or [
-            rival for rival in self._root.select(base.css)[:3] if rival not in self._examples
-        ]
+        rivals = self._counter or [rival for rival in self._root.select(base.css)[:3] if rival not in self._examples]
         for rival in rivals[:3]:
             for mark in [mark for mark in marks_of(rival) if mark not in own and mark.cost < STABLE][:1]:
                 yield Mark(f"{base.css}:not({mark.css})", base.cost + mark.cost + 1.5)
@@ -202,20 +203,23 @@ def _positioned(element: Element) -> str:
     return f"{tag_mark(element).css}:nth-of-type({before + 1})"
 
 
-def _path(root: Node, element: Element) -> Mark:
-    """The selector of last resort: every step down from the root, by position."""
+def _path(root: Node, element: Element) -> Selector:
+    """The selector of last resort: every step down from the nearest landmark, by position."""
     steps: list[str] = []
-    node: Node | None = element
-    while isinstance(node, Element) and node != root:
-        steps.append(_positioned(node) if isinstance(node.parent, Element) else ":root")
+    head = ":scope" if isinstance(root, Element) else ":root"
+    node = element
+    while node != root and isinstance(node.parent, Element):
+        marks = [mark for mark in _usable_marks(node, isinstance(root, Element)) if mark.cost < STABLE]
+        if unique := [mark.css for mark in marks if root.select(mark.css) == [node]]:
+            head = unique[0]
+            break
+        steps.append(_positioned(node))
         node = node.parent
-    scope = [":scope"] if isinstance(root, Element) else []
-    return Mark(" > ".join([*scope, *reversed(steps)]), _POSITION * len(steps) + _UNANCHORED)
+    css = " > ".join([head, *reversed(steps)])
+    return Selector(css, root.select(css), _POSITION * (len(steps) + 1))
 
 
 def _union(root: Node, examples: list[Element]) -> Selector:
-    parts = [
-        next(part for part in selectors(root, [example]) if len(part.matches) == 1) for example in examples
-    ]
+    parts = [next(part for part in selectors(root, [example]) if len(part.matches) == 1) for example in examples]
     css = ", ".join(part.css for part in parts)
     return Selector(css, root.select(css), sum(part.cost + 2 for part in parts))

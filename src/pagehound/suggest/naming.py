@@ -1,4 +1,4 @@
-"""Which of an element's names say what it is, and so outlast a rebuild of the site and hold on its other pages."""
+"""Which of an element's names say what it is, and so outlast a rebuild and hold on the site's other pages."""
 
 import re
 from functools import lru_cache
@@ -22,9 +22,7 @@ _BUILT = re.compile(
     r"(css|sc|jsx|jss|svelte|emotion|styled|framer|astro|ng-tns|yui|ember|ext-gen|radix|mui)-?(?=.*[\dA-Z])"
     r"|(css|sc)-[a-z]{5,8}$|_ng|_[\da-zA-Z]{4,7}$|:|data-v-"
 )
-_MODULE = re.compile(
-    r"([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z][A-Za-z-]*_{2,3}|[A-Za-z_-]{5,}?(?:__|--))([\w-]{5,8})$"
-)
+_MODULE = re.compile(r"([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z][A-Za-z-]*_{2,3}|[A-Za-z_-]{5,}?(?:__|--))([\w-]{5,8})$")
 _STATE = re.compile(
     r"(^|[-_])(active|selected|current|open|opened|closed|hover|focus|focused|visible|hidden|hide|show|shown|"
     r"loaded|loading|lazy\w*|disabled|checked|expanded|collapsed|odd|even|first|last|alt|unread|online|offline|"
@@ -40,9 +38,9 @@ _STYLING = re.compile(
     r"|(clear\w*|cf|row|container(-fluid)?|wrap(per)?|inner|outer|left|right|center|block|inline(-\w+)?|relative|"
     r"absolute|fixed|bold|strong|italic|uppercase|truncate|nowrap|columns?|red|green|blue|gr[ae]y|white|black)$"
 )
-_CONTENT_WORDS = frozenset(
-    ["price", "title", "name", "author", "user", "username", "date", "time", "body", "content", "text", "message", "description", "summary", "product", "post", "comment", "article", "headline", "brand", "sku", "rating", "stock", "availability"]
-)
+_CONTENT_WORDS = frozenset(("price", "title", "name", "author", "user", "username", "date", "time", "body"))
+_CONTENT_WORDS |= {"content", "text", "message", "description", "summary", "product", "post", "comment"}
+_CONTENT_WORDS |= {"article", "headline", "brand", "sku", "rating", "stock", "availability"}
 _NAMING_ATTRIBUTE = re.compile(
     r"data-(test\w*(-id)?|qa(-\w+)?|cy|e2e|hook|auto\w*(-id)?|field|label|th|column|col|stat|role|component|ui|"
     r"(element|selenium)(-id)?)$"
@@ -110,12 +108,7 @@ def is_state(name: str) -> bool:
 @lru_cache(maxsize=8192)
 def _class_mark(name: str) -> Mark | None:
     module = _MODULE.match(name)
-    if (
-        module
-        and not is_generated(module[1])
-        and re.search(r"\d|.[A-Z]", module[2])
-        and is_generated(module[2])
-    ):
+    if module and not is_generated(module[1]) and re.search(r"\d|.[A-Z]", module[2]) and is_generated(module[2]):
         return Mark(f"[class*={quote(module[1])}]", 2.8)
     if is_generated(name) or is_state(name):
         return None
@@ -145,7 +138,7 @@ def tag_mark(element: Element) -> Mark:
 
 
 def marks_of(element: Element) -> list[Mark]:
-    """The element's id, classes and attributes as CSS, best first, less the generated and the passing ones."""
+    """The element's id, classes and attributes as CSS, best first, less generated and passing ones."""
     marks = [mark for name in classes_of(element) if (mark := _class_mark(name))]
     for name in element.attrs:
         if name != "class" and (mark := _attribute_mark(name, element.attr(name) or "")):

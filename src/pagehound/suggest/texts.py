@@ -1,12 +1,14 @@
 """Where each piece of visible text sits in a tree, whatever its case and spacing."""
 
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from turbohtml import Element, Node, Text
 
 _UNSEEN = frozenset(("head", "script", "style", "template", "iframe", "noembed", "noframes", "datalist"))
+_CHUNK = 12
+MOST_CHUNKS = 0.6
 _PLAIN = str.maketrans("‘’‚“”„–—−‐", "'''\"\"\"----", "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")
 
 
@@ -21,14 +23,22 @@ def squash(text: str) -> str:
     return fold(text).replace(" ", "")
 
 
+def chunks_of(squashed: str) -> list[str]:
+    """Samples from along a long text. Where most of them are, the text is, less emoji, bullets or a quotation."""
+    starts = range(0, len(squashed) - _CHUNK + 1, max(_CHUNK // 2, len(squashed) // 40))
+    return [squashed[start : start + _CHUNK] for start in starts] if len(squashed) >= 3 * _CHUNK else []
+
+
 class TextIndex:
     """The squashed text below a root, with the stretch of it that each visible element covers."""
 
     def __init__(self, root: Node) -> None:
         self.spans: dict[Element, tuple[int, int]] = {}
+        self.strings: list[str] = []
+        """The text nodes as they are written."""
         self._starts: list[int] = []
         self._owners: list[Node] = []
-        pieces: list[str] = []
+        self._pieces: list[str] = []
         length = 0
         stack = [(root, iter(root), 0)]
         while stack:
@@ -41,16 +51,28 @@ class TextIndex:
             elif isinstance(node, Element):
                 if _is_seen(node):
                     stack.append((node, iter(node), length))
-            elif isinstance(node, Text) and (piece := squash(node.data)):
+            elif isinstance(node, Text) and (piece := fold(node.data)):
                 self._starts.append(length)
                 self._owners.append(parent)
-                pieces.append(piece)
-                length += len(piece)
-        self.text = "".join(pieces)
+                self.strings.append(node.data)
+                self._pieces.append(piece)
+                length += len(piece) - piece.count(" ")
+        self.text = "".join(self._pieces).replace(" ", "")
 
     def length(self, element: Element) -> int:
         start, end = self.spans.get(element, (0, 0))
         return end - start
+
+    def words(self, element: Element) -> list[str]:
+        start, end = self.spans.get(element, (0, 0))
+        return " ".join(self._pieces[bisect_left(self._starts, start) : bisect_left(self._starts, end)]).split()
+
+    def wrappers(self, element: Element) -> list[Element]:
+        """The element, then each ancestor that adds no text to it."""
+        same = [element]
+        while isinstance(parent := same[-1].parent, Element) and self.length(parent) == self.length(element) > 0:
+            same.append(parent)
+        return same
 
     def holder(self, start: int, end: int) -> Element | None:
         """The smallest element that covers this stretch."""
@@ -70,7 +92,7 @@ class TextIndex:
             if element and element not in seen:
                 seen.add(element)
                 yield element
-            start = self.text.find(needle, start + len(needle))
+            start = self.text.find(needle, start + 1 + len(needle) // 40)
 
 
 def _is_seen(element: Element) -> bool:
