@@ -74,9 +74,7 @@ def test_slow_lookups_hold_up_no_other(site):
     async def both():
         slow = [asyncio.create_task(fetch.page(f"http://slow{n}.test/", timeout=0.3)) for n in range(40)]
         await asyncio.sleep(0)
-        return await fetch.page(named(site, "inner.test")), await asyncio.gather(
-            *slow, return_exceptions=True
-        )
+        return await fetch.page(named(site, "inner.test")), await asyncio.gather(*slow, return_exceptions=True)
 
     with Fetching(lookup=lambda name: ("slow" in name and release.wait() and []) or lookup(name)) as fetch:
         quick, slow = fetch.run(both())

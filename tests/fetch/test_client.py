@@ -18,6 +18,7 @@ from support.fetching import Fetching
 from support.site import Reply
 
 from pagehound.errors import PageError
+from pagehound.fetch import connections
 from pagehound.fetch.messages import Request, Response, status_error
 from pagehound.fetch.options import FetchOptions
 
@@ -81,9 +82,7 @@ def test_compression(fetch, site, name, compress):
     assert failure(fetch, site.url("/bomb"), max_bytes=1_000_000).kind == "too_large"
 
 
-@pytest.mark.parametrize(
-    ("chunk", "pause", "kind"), [(bytes(65536), 0, "too_large"), (b"x", 0.02, "timeout")]
-)
+@pytest.mark.parametrize(("chunk", "pause", "kind"), [(bytes(65536), 0, "too_large"), (b"x", 0.02, "timeout")])
 def test_an_endless_page_ends(fetch, site, chunk, pause, kind):
     def endless(request):
         request.wire.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n")
@@ -115,15 +114,11 @@ def test_a_broken_answer_is_an_error_without_secrets(fetch, site, answer, kind):
 
 
 def test_sloppy_headers_are_read(fetch, site):
-    site["/"] = raw(
-        b"HTTP/1.1 200 OK\r\nA : 1\r\nnonsense\r\nB: 1\r\n 2\r\n" + b"C: \xff\r\n" * 200 + b"\r\nok"
-    )
+    site["/"] = raw(b"HTTP/1.1 200 OK\r\nA : 1\r\nnonsense\r\nB: 1\r\n 2\r\n" + b"C: \xff\r\n" * 200 + b"\r\nok")
     assert fetch(site.url()).body == b"ok"
 
 
-@pytest.mark.parametrize(
-    "url", ["", "shop.test/a", "file:///page.html", "http://a b/", "http://[", "\ud800", "${U}"]
-)
+@pytest.mark.parametrize("url", ["", "shop.test/a", "file:///page.html", "http://a b/", "http://[", "\ud800", "${U}"])
 def test_a_bad_url_fails_only_when_sent(fetch, url):
     assert Request(url, FetchOptions()).host == ""
     assert failure(fetch, url).kind == "url"
@@ -148,6 +143,41 @@ def test_certificates(fetch, site, secure, authority, monkeypatch):
         monkeypatch.setenv("SSL_CERT_FILE", path)
         assert trusting(secure.url().replace("127.0.0.1", "inner.test")).body == b"safe"
         assert failure(trusting, secure.url().replace("127.0.0.1", "www.inner.test")).kind == "tls"
+
+
+def test_the_systems_authorities_are_trusted(fetch, secure, authority, monkeypatch):
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    with authority.cert_pem.tempfile() as path:
+        monkeypatch.setattr(connections, "SYSTEM_BUNDLES", [path])
+        assert fetch(secure.url()).status == 404
+
+
+def test_a_client_that_is_dropped_finishes_its_requests(fetch, site, monkeypatch):
+    monkeypatch.setattr(connections, "MAX_CLIENTS", 1)
+    site["/"] = lambda _: time.sleep(0.1) or "late"
+
+    async def together():
+        urls = [site.url().replace("127.0.0.1", name) for name in ("inner.test", "www.inner.test")]
+        return await asyncio.gather(*map(fetch.page, urls))
+
+    assert [response.body for response in fetch.run(together())] == [b"late"] * 2
+
+
+def test_a_skipped_file_is_not_downloaded(fetch, site):
+    hung_up = threading.Event()
+
+    def endless(request):
+        request.wire.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: video/mp4\r\n\r\n")
+        try:
+            while True:
+                request.wire.wfile.write(bytes(65536))
+        finally:
+            hung_up.set()
+
+    site["/"] = endless
+    assert fetch(site.url(), pages_only=True).skipped
+    assert hung_up.wait(30)
 
 
 def test_http2(fetch, tls):
@@ -182,9 +212,7 @@ def test_head_has_no_body(fetch, site):
     assert fetch(site.url(), method="head", max_bytes=10).body == b""
 
 
-@pytest.mark.parametrize(
-    ("status", "method", "body"), [(302, "GET", b""), (303, "GET", b""), (307, "POST", b"a=1")]
-)
+@pytest.mark.parametrize(("status", "method", "body"), [(302, "GET", b""), (303, "GET", b""), (307, "POST", b"a=1")])
 def test_a_redirected_post(fetch, site, status, method, body):
     site["/"] = redirect("/b", status)
     fetch(site.url(), body="a=1")
@@ -195,10 +223,7 @@ def test_credentials_go_only_to_their_origin(fetch, site, other):
     site["/"], site["/b"] = redirect("b"), redirect(other.url("/c"))
     other["/c"] = redirect(site.url("/d"))
     response = fetch(site.url(), auth="ann:pw", cookies={"a": "1"}, headers={"X-Key": "k", "Cookie": "b=2"})
-    sent = [
-        [seen.headers[name] for name in ("Authorization", "Cookie", "X-Key")]
-        for seen in site.seen + other.seen
-    ]
+    sent = [[seen.headers[name] for name in ("Authorization", "Cookie", "X-Key")] for seen in site.seen + other.seen]
     assert sent == [["Basic YW5uOnB3", "b=2; a=1", "k"]] * 3 + [[None] * 3]
     assert response.redirects == (site.url(), site.url("/b"), other.url("/c"))
     assert pickle.loads(pickle.dumps(fetch.agains)) == fetch.agains
@@ -228,9 +253,7 @@ def test_a_login_in_the_url_survives_a_redirect_and_is_not_reported(fetch, site)
     ],
 )
 def test_cookies_follow_a_redirect_within_their_scope(fetch, site, attributes, sent):
-    site["/"] = redirect(
-        site.url("/box").replace("127.0.0.1", "inner.test"), **{"Set-Cookie": "a=1" + attributes}
-    )
+    site["/"] = redirect(site.url("/box").replace("127.0.0.1", "inner.test"), **{"Set-Cookie": "a=1" + attributes})
     fetch(site.url().replace("127.0.0.1", "www.inner.test"))
     assert site.seen[1].headers["Cookie"] == sent
 
@@ -272,9 +295,7 @@ def test_conditional_requests(fetch, site):
 
 
 def test_a_file_that_is_no_page_is_skipped(fetch, site):
-    site["/zip"] = raw(
-        b"HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\nContent-Length: 99999999999\r\n\r\n"
-    )
+    site["/zip"] = raw(b"HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\nContent-Length: 99999999999\r\n\r\n")
     site["/feed"] = Reply("<rss/>", content_type="application/rss+xml")
     response = fetch(site.url("/zip"), pages_only=True)
     assert (response.skipped, response.body, response.headers["content-length"]) == (True, b"", "99999999999")

@@ -21,6 +21,7 @@ from pagehound.fetch.target import parse_target
         ({"headers": {"Content-Length": "1"}}, "remove it"),
         ({"cookies": {"a": "hush; b=1"}}, "cookies.a"),
         ({"cookies": {"a=hush": ""}}, "name has no spaces"),
+        ({"body": "hush\udce9"}, "body: is not valid UTF-8"),
         ({"auth": "hush"}, "user:password"),
         ({"proxy": "ftp://ann:hush@proxy.test"}, "proxy: expected a URL"),
         ({"render": "perhaps"}, "true or false"),

@@ -59,9 +59,7 @@ def members_only(site, page):
         return Reply(status=303, headers={"Location": "/home", "Set-Cookie": "id=7; HttpOnly"})
 
     site["/login"], site["/enter"], site["/home"] = FORM, enter, "<p>home"
-    site["/"] = lambda seen: (
-        page if seen.headers["Cookie"] == "id=7" else Reply("", 302, {"Location": "/login"})
-    )
+    site["/"] = lambda seen: page if seen.headers["Cookie"] == "id=7" else Reply("", 302, {"Location": "/login"})
 
 
 @pytest.mark.parametrize(
@@ -110,9 +108,7 @@ def test_a_cached_answer_hides_no_change(render, site):
         assert f"[{price}]" in render(site.url()).body.decode()
 
 
-@pytest.mark.parametrize(
-    "page", [scripted("location = '/b'"), "<meta http-equiv=Refresh content='0; url=/b'>"]
-)
+@pytest.mark.parametrize("page", [scripted("location = '/b'"), "<meta http-equiv=Refresh content='0; url=/b'>"])
 def test_a_page_that_moves_on_is_a_redirect(render, site, page):
     site["/"], site["/b"] = scripted("document.cookie = 'a=1'") + page, scripted("show(document.cookie)")
     assert render(site.url(), follow=False).location == site.url("/b")
@@ -157,6 +153,33 @@ def test_a_long_poll_does_not_fail_the_page(render, site, monkeypatch):
     assert b"[42]" in render(site.url()).body
 
 
+def test_half_a_document_is_never_a_result(render, site, monkeypatch):
+    monkeypatch.setattr(visit, "NETWORK_SECONDS", 0.1)
+    site["/"], site["/a.js"] = "<script src=/a.js></script><p>end", lambda _: time.sleep(0.8) or script("")
+    assert b"<p>end" in render(site.url()).body
+
+
+@pytest.mark.parametrize("policy", ["sandbox", "script-src 'none'"])
+def test_a_page_that_forbids_scripts(render, site, policy):
+    site["/"] = Reply(scripted("show(42)") + "<p>end", headers={"Content-Security-Policy": policy})
+    body = render(site.url(), timeout=10).body
+    assert (b"[42]" in body, b"<p>end" in body) == (False, True)
+
+
+def test_a_script_behind_a_certificate_that_only_we_trust_fails_the_page(secure, authority, monkeypatch):
+    secure["/"] = "<script src=/a.js></script>"
+    with authority.cert_pem.tempfile() as path, Fetching() as fetch:
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        with pytest.raises(PageError, match="Chromium does not trust"):
+            fetch(secure.url(), render=True)
+
+
+def test_only_root_goes_without_the_sandbox(monkeypatch):
+    for user, wanted in ((0, False), (1000, True)):
+        monkeypatch.setattr(os, "geteuid", lambda user=user: user)
+        assert browser.wants_sandbox() is wanted
+
+
 def test_a_login_is_passed_once_and_kept_only_through_the_session(render, site):
     members_only(site, scripted("show(42)"))
     first = render(site.url(), LOGIN)
@@ -178,9 +201,7 @@ def test_a_step_that_finds_nothing_is_an_error_without_the_password(render, site
     site["/"] = Reply("<input id=a type=checkbox>", headers={"Set-Cookie": "a=1"})
     for target in ("#b", "#a"):
         with pytest.raises(PageError, match=f"step 1 .type {target}") as caught:
-            render(
-                site.url(), [{"type": target, "text": "hush"}], session=render(site.url()).session, timeout=2
-            )
+            render(site.url(), [{"type": target, "text": "hush"}], session=render(site.url()).session, timeout=2)
         assert "hush" not in caught.value.message
 
 
@@ -191,9 +212,7 @@ def test_a_password_is_typed_only_on_its_site(render, site, other):
     )
     with pytest.raises(PageError, match="step's `origin`"):
         render(site.url(), [{"type": "input", "text": "hush"}])
-    assert (
-        b"<title>hush" in render(site.url(), [{"type": "input", "text": "hush", "origin": other.url()}]).body
-    )
+    assert b"<title>hush" in render(site.url(), [{"type": "input", "text": "hush", "origin": other.url()}]).body
 
 
 def test_nothing_stored_reaches_the_next_page(render, site):
@@ -206,9 +225,7 @@ def test_nothing_stored_reaches_the_next_page(render, site):
 
 
 def test_credentials_go_only_to_their_origin(render, site, other):
-    site["/"] = (
-        f"<script src=/own.js></script><script src=/away.js></script><iframe src={other.url()}></iframe>"
-    )
+    site["/"] = f"<script src=/own.js></script><script src=/away.js></script><iframe src={other.url()}></iframe>"
     site["/away.js"] = Reply("", 302, {"Location": other.url("/far.js")})
     render(site.url(), auth="ann:pw", headers={"X-Key": "k"}, cookies={"a": "1"})
     sent = {
@@ -221,10 +238,11 @@ def test_credentials_go_only_to_their_origin(render, site, other):
 
 def test_a_public_page_reaches_no_private_address(render, public, site):
     named = site.url("/named").replace("127.0.0.1", "inner.test")
+    socket = site.url("/ws").replace("http", "ws")
     public["/hop"] = Reply("", 302, {"Location": site.url("/hop")})
     public["/worker.js"] = script(f"fetch('{site.url('/worker')}').finally(() => postMessage(1))")
     public["/"] = f"<script src=/hop></script><iframe src={site.url('/frame')}></iframe>" + scripted(
-        f"fetch('{named}'); new WebSocket('{site.url('/ws').replace('http', 'ws')}'); new Worker('/worker.js')"
+        f"fetch('{named}'); new WebSocket('{socket}'); new Worker('/worker.js')"
     )
     site["/"] = "<script src=/warm.js></script>"
     render(site.url())

@@ -113,4 +113,5 @@ def _needs_browser(answer: Exchange) -> bool:
     response, render = answer.response, answer.request.options.render
     if response.status in (401, 403) and isinstance(render, Render) and render.steps:
         return True
-    return bool(response.body) and kind_of(response.body, response.content_type) == "html"
+    declared = "html" in (response.content_type or "html").lower()
+    return declared and bool(response.body) and kind_of(response.body, response.content_type) == "html"

@@ -12,6 +12,7 @@ from pagehound.fetch.addresses import Route
 
 MAX_CLIENTS = 256
 IDLE_TIME = timedelta(seconds=30)
+SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
 
 
 class Connections:
@@ -59,8 +60,8 @@ class Connections:
 
     @cached_property
     def _authorities(self) -> wreq.CertStore | bool:
-        """The system's authorities where OpenSSL would find them, else the Mozilla list built into wreq."""
-        named = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
-        if named or Path("/etc/ssl/certs/ca-certificates.crt").exists():
+        """The environment's, else the system's bundle, else the Mozilla list built into wreq."""
+        if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
             return wreq.CertStore(default_paths=True)
-        return True
+        bundle = next((path for path in map(Path, SYSTEM_BUNDLES) if path.is_file()), None)
+        return wreq.CertStore.from_pem_stack(bundle.read_bytes()) if bundle else True

@@ -15,9 +15,7 @@ from pagehound.fetch.retry import asked_pause
 from pagehound.fetch.session import Session
 from pagehound.fetch.target import Target
 
-_KEPT = frozenset(
-    {"cf-mitigated", "content-language", "content-length", "link", "x-amzn-waf-action", "x-robots-tag"}
-)
+_KEPT = frozenset({"cf-mitigated", "content-language", "content-length", "link", "x-amzn-waf-action", "x-robots-tag"})
 _LISTS = frozenset({"content-encoding", "content-security-policy", "link", "x-robots-tag"})
 _ASCII = bytes(range(0x20, 0x7F))
 
@@ -62,9 +60,7 @@ def _read_headers(received: wreq.HeaderMap) -> dict[str, str]:
     return headers
 
 
-def _response(
-    request: Request, target: Target, status: int, headers: dict[str, str], public: bool
-) -> Response:
+def _response(request: Request, target: Target, status: int, headers: dict[str, str], public: bool) -> Response:
     kept = {name: headers[name] for name in _KEPT.intersection(headers)}
     if is_conditional(request):
         kept |= _validators(headers)
@@ -79,9 +75,7 @@ def _response(
     if status in redirects.STATUSES:
         if not headers.get("location"):
             raise PageError("redirect", f"HTTP {status} without a URL to go to; the fault is the site's")
-        response.location = redirects.destination(
-            target.url, quote(headers["location"].encode("latin-1"), _ASCII)
-        )
+        response.location = redirects.destination(target.url, quote(headers["location"].encode("latin-1"), _ASCII))
     elif request.pages_only and status != 304:
         response.skipped = not is_page(response.content_type)
     if status >= 400 and "retry-after" in headers:

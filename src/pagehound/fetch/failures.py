@@ -30,9 +30,7 @@ def explain(error: Exception, target: Target, proxy: Proxy | None) -> PageError 
     detail, host = _URI.sub("", str(error)), target.host
     reason = f" ({found[1].lower()})" if (found := _SYSTEM_REASON.search(detail)) else ""
     if isinstance(error, exceptions.BuilderError):
-        return PageError(
-            "url", "the request cannot be sent: its URL is too long, or its host name is not valid"
-        )
+        return PageError("url", "the request cannot be sent: its URL is too long, or its host name is not valid")
     if proxy and isinstance(error, exceptions.ProxyConnectionError):
         return _proxy_failure(detail, reason, proxy, host)
     if (tls := _TLS_REASON.search(detail)) and "kind: Connect" in detail:
@@ -43,17 +41,13 @@ def explain(error: Exception, target: Target, proxy: Proxy | None) -> PageError 
     if "Parse(" in detail:
         return PageError("protocol", f"the answer from {host} is not valid HTTP; check the scheme and port")
     if isinstance(error, exceptions.DecodingError | exceptions.BodyError):
-        return Setback(
-            "protocol", f"the page from {host} arrived cut short or damaged{reason}; try again later"
-        )
+        return Setback("protocol", f"the page from {host} arrived cut short or damaged{reason}; try again later")
     return Setback("connect", f"{host} closed the connection without an answer{reason}; try again later")
 
 
 def _proxy_failure(detail: str, reason: str, proxy: Proxy, host: str) -> PageError | Setback:
     if "auth" in detail.partition("connect_info")[0].lower():
-        return PageError(
-            "proxy", f"the proxy {proxy.shown} wants a valid login; put user:password@ in its URL"
-        )
+        return PageError("proxy", f"the proxy {proxy.shown} wants a valid login; put user:password@ in its URL")
     if reason or "dns" in detail.lower():
         message = f"cannot connect through the proxy {proxy.shown}{reason}; check its address"
     else:
@@ -69,6 +63,4 @@ def _tls_failure(reason: str, host: str) -> str:
         )
     if reason == "WRONG_VERSION_NUMBER":
         return f"{host} does not speak TLS; try http:// in place of https://"
-    return (
-        f"no secure connection to {host} ({reason.lower().replace('_', ' ')}); the fault is likely the site's"
-    )
+    return f"no secure connection to {host} ({reason.lower().replace('_', ' ')}); the fault is likely the site's"

@@ -16,6 +16,7 @@ MAX_SECONDS = 86_400
 _VARIABLE = re.compile(r"\$\{\w+\}")
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 _COOKIE_NAME = re.compile(r"[^\s;=]+")
 _SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d)", re.IGNORECASE)
 _FRAMING = ("content-length", "transfer-encoding")
@@ -110,6 +111,9 @@ class FetchOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
             _check_header(name, value)
         for name, value in self.cookies.items():
             _check_cookie(name, value)
+        for key, text in (("body", self.body), ("auth", self.auth)):
+            if text and _NOT_TEXT.search(text):
+                raise ConfigError("is not valid UTF-8", key)
         if self.auth is not None and ":" not in self.auth and not _VARIABLE.search(self.auth):
             raise ConfigError("expected user:password", "auth")
         if self.proxy not in (None, NO_PROXY) and not _VARIABLE.search(self.proxy or ""):

@@ -25,9 +25,7 @@ def follow(request: Request, response: Response, location: str) -> Again:
         raise PageError("redirect", f"the site redirects to a {scheme}: URL; only http and https are fetched")
     # A second visit is no loop yet: sites set a cookie and send the browser back.
     if chain.count(target.url) > 1:
-        raise PageError(
-            "redirect", f"the site redirects in a loop at {target.shown}; it may want a login or cookies"
-        )
+        raise PageError("redirect", f"the site redirects in a loop at {target.shown}; it may want a login or cookies")
     if len(chain) > request.options.max_redirects:
         raise PageError(
             "redirect",

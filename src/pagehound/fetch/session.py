@@ -57,9 +57,7 @@ class Session(Struct, frozen=True):
         return msgspec.json.encode(self) if self.cookies else None
 
     def sent_to(self, target: Target) -> list[Cookie]:
-        return sorted(
-            (each for each in self.cookies if each.goes_to(target)), key=lambda each: -len(each.path)
-        )
+        return sorted((each for each in self.cookies if each.goes_to(target)), key=lambda each: -len(each.path))
 
     def without(self, names: Collection[str]) -> "Session":
         return Session(tuple(each for each in self.cookies if each.name not in names), self.passed)
@@ -67,9 +65,7 @@ class Session(Struct, frozen=True):
     def updated(self, received: Iterable[str], target: Target) -> "Session":
         new = [cookie for each in received if (cookie := _accept(each, target))]
         latest = {(each.name, each.domain, each.path): each for each in (*self.cookies, *new)}
-        return Session(
-            tuple(each for each in latest.values() if not each.expired)[-MAX_COOKIES:], self.passed
-        )
+        return Session(tuple(each for each in latest.values() if not each.expired)[-MAX_COOKIES:], self.passed)
 
 
 def _accept(line: str, target: Target) -> Cookie | None:
@@ -87,9 +83,7 @@ def _accept(line: str, target: Target) -> Cookie | None:
     path = attributes.get("path", "")
     if not path.startswith("/"):
         path = target.path.rpartition("/")[0] or "/"
-    return Cookie(
-        name, value, host, path, _expiry(attributes), "secure" in attributes, "httponly" in attributes
-    )
+    return Cookie(name, value, host, path, _expiry(attributes), "secure" in attributes, "httponly" in attributes)
 
 
 def _expiry(attributes: dict[str, str]) -> float:

@@ -1,4 +1,4 @@
-"""One Chromium process. It talks to Playwright over pipes, so it ends when this process does."""
+"""One Chromium and its Playwright driver. They are joined by pipes, so both end when this process does."""
 
 import asyncio
 import os
@@ -18,7 +18,32 @@ MAX_PAGES = 1000
 """A browser grows as it is used, so it is replaced after this many pages."""
 ANSWER_SECONDS = 20
 
+_FEATURES_OFF = [
+    # These are also in Playwright's list, which ours replaces.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    # A toolbar that nobody sees, and new frames and processes for each page, would be half of the work.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+]
 _FLAGS = [
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
@@ -32,16 +57,18 @@ _FLAGS = [
 
 
 class Browser:
-    def __init__(self, chromium: pw.Browser, pid: int, gate: Gate) -> None:
+    def __init__(self, playwright: pw.Playwright, chromium: pw.Browser, pid: int, gate: Gate) -> None:
         self.chromium = chromium
         self.pages = 0
         self.tabs = 0
+        self._playwright = playwright
         self._pid = pid
         self._gate = gate
         self._killed = False
 
     @classmethod
-    async def launch(cls, playwright: pw.Playwright, router: Router) -> Self:
+    async def launch(cls, router: Router) -> Self:
+        playwright = await pw.async_playwright().start()
         gate = Gate(router)  # never opened: it stops what Chromium would fetch for itself
         try:
             chromium = await playwright.chromium.launch(
@@ -55,8 +82,9 @@ class Browser:
             processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
         except pw.Error as error:
             await gate.close()
+            await playwright.stop()
             raise PageError("render", _launch_failure(error)) from None
-        return cls(chromium, next(each["id"] for each in processes if each["type"] == "browser"), gate)
+        return cls(playwright, chromium, next(each["id"] for each in processes if each["type"] == "browser"), gate)
 
     @property
     def alive(self) -> bool:
@@ -83,6 +111,7 @@ class Browser:
     async def close(self) -> None:
         await self.insist(self.chromium.close())
         await self._gate.close()
+        await self.insist(self._playwright.stop())
 
 
 def through(gate: str) -> pw.ProxySettings:

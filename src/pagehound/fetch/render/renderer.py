@@ -27,7 +27,6 @@ class Renderer:
         self._router = router
         self._places = asyncio.Semaphore(MAX_TABS)
         self._launching = asyncio.Lock()
-        self._playwright: pw.Playwright | None = None
         self._browsers: list[Browser] = []
         self._tabs: set[Tab] = set()
         self._idle: list[Tab] = []
@@ -51,8 +50,6 @@ class Renderer:
             await tab.gate.close()
         while self._browsers:
             await self._browsers.pop().close()
-        if self._playwright:
-            await self._playwright.stop()
 
     async def _take(self, options: FetchOptions) -> Tab:
         """A tab serves only pages with the same options, so that no wipe has to keep two logins apart."""
@@ -76,15 +73,12 @@ class Renderer:
         except (pw.Error, TimeoutError):
             tab.browser.kill()
             await self._discard(tab)
-            raise Setback(
-                "render", "the browser crashed or froze; it may be short of memory", sent=False
-            ) from None
+            raise Setback("render", "the browser crashed or froze; it may be short of memory", sent=False) from None
 
     async def _browser(self) -> Browser:
         async with self._launching:
-            self._playwright = self._playwright or await pw.async_playwright().start()
             if not self._browsers or self._browsers[-1].worn:
-                self._browsers.append(await Browser.launch(self._playwright, self._router))
+                self._browsers.append(await Browser.launch(self._router))
             return self._browsers[-1]
 
     async def _keep(self, tab: Tab, origin: str) -> None:

@@ -59,7 +59,7 @@ class Steps:
 
     async def _is_needless(self, step: Step) -> bool:
         if step.open:
-            return False
+            return step.open == START and self._skipping and self._page.url == self._start
         if step.press or (step.wait_for and not step.optional):
             return self._skipping
         return (step.optional or self._passed) and not await self._shown(step.target).count()

@@ -42,9 +42,7 @@ class Traffic:
     def patterns(self) -> list[dict[str, str]]:
         """The requests to stop and look at. Each costs a round trip, so they are as few as can be."""
         given = self._answer.credentials
-        return [{"resourceType": "Document"}] + [{"urlPattern": f"*://{given.home.host}/*"}] * bool(
-            given.headers
-        )
+        return [{"resourceType": "Document"}] + [{"urlPattern": f"*://{given.home.host}/*"}] * bool(given.headers)
 
     @contextmanager
     def followed(self) -> Iterator[None]:
@@ -80,9 +78,7 @@ class Traffic:
             self.ending.set_result(ending)
 
     def _crashed(self, _: pw.Page) -> None:
-        self._end(
-            Setback("render", "the browser crashed on this page; it may need more memory than there is")
-        )
+        self._end(Setback("render", "the browser crashed on this page; it may need more memory than there is"))
 
     def _started(self, event: Event) -> None:
         if event.get("frameId") == self._tab.frame and event["loaderId"] and event.get("type") in _AWAITED:

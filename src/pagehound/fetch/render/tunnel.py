@@ -35,9 +35,7 @@ async def introduce(proxy: Proxy, streams: Streams, target: Target, opening: byt
     if proxy.scheme.startswith("socks"):
         await _socks(proxy, reader, writer, target)
         return opening
-    login = (
-        f"Proxy-Authorization: {basic(':'.join(proxy.login).encode())}\r\n" if proxy.server.userinfo else ""
-    )
+    login = f"Proxy-Authorization: {basic(':'.join(proxy.login).encode())}\r\n" if proxy.server.userinfo else ""
     if opening[:1].isalpha() and b"\r\nupgrade: websocket\r\n" not in opening.lower():
         return _forwarded(opening, target, login)
     host = f"{target.host}:80" if target.port == 80 else target.host

@@ -1,6 +1,7 @@
 """One page in a tab: load it, take the steps, let it settle, and read it."""
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,7 @@ NETWORK_SECONDS = 10
 _READ = """((html) => html.length > %d ? null : html.toWellFormed())(
     (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '')
     + (document.documentElement?.outerHTML ?? ''))"""
+_MOVED_ON = re.compile("navigated|execution context", re.IGNORECASE)
 _ANY_PORT = {"sourcePort": -1}
 _HEIGHT = "document.documentElement.scrollHeight"
 
@@ -60,9 +62,7 @@ class Visit:
                 kept = Session(await self._tab.cookies(), self._passed)
         except TimeoutError:
             advice = "check the selector, or raise --timeout" if "(" in self._doing else "raise --timeout"
-            raise PageError(
-                "timeout", f"after {timeout:g} s the browser was still {self._doing}; {advice}"
-            ) from None
+            raise PageError("timeout", f"after {timeout:g} s the browser was still {self._doing}; {advice}") from None
         except pw.Error as error:
             raise self._failure(error) from None
         response.session = kept.without(self._answer.credentials.cookies).dump()
@@ -112,9 +112,7 @@ class Visit:
         here, home = parse_target(answer.response.url), answer.credentials.home
         site = here if here and home.trusts(here) else home
         scope = {"url": f"{site.origin}/", "sourcePort": site.port, "secure": site.scheme == "https"}
-        given = [
-            {"name": name, "value": value, **scope} for name, value in answer.credentials.cookies.items()
-        ]
+        given = [{"name": name, "value": value, **scope} for name, value in answer.credentials.cookies.items()]
         kept = [msgspec.to_builtins(cookie) | _ANY_PORT for cookie in answer.session.cookies]
         for cookie in given + kept:
             with suppress(pw.Error):  # one that Chromium would not have taken from the site either
@@ -142,15 +140,16 @@ class Visit:
                 break
         traffic.give_up_waiting()
         await traffic.idle.wait()
+        await self._tab.page.wait_for_load_state("domcontentloaded")  # half a document is never a result
 
     async def _rest(self, seconds: float) -> bool:
         """False if the page went on to another meanwhile."""
         try:
-            await self._tab.evaluate(f"__pagehoundSettle({seconds * 1000})")
+            with suppress(TimeoutError):  # no timer fires in a page whose policy forbids all scripts
+                async with Deadline(self._clock, seconds + 0.5):
+                    await self._tab.evaluate(f"__pagehoundSettle({seconds * 1000})")
         except pw.Error as error:
-            if "navigated" not in error.message and "context" not in error.message.replace(
-                "page, context", ""
-            ):
+            if not _MOVED_ON.search(error.message):
                 raise
             return False
         return True
