@@ -103,3 +103,12 @@ outbox = Table(
     Column("claimed_by", BigInteger),
     sqlite_autoincrement=True,
 )
+
+reads = Table(
+    "reads",
+    metadata,
+    _watch_id(primary_key=True),
+    Column("time", Double, nullable=False),  # that of the last change that the user has seen
+)
+
+tokens = Table("tokens", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
