@@ -125,3 +125,15 @@ def test_only_rules_that_find_elements_can_be_repaired():
 def test_the_old_page_must_have_the_element():
     with pytest.raises(UsageError, match="old page"):
         propose(PRICE, "price", product(""), OLD)
+
+
+def test_an_emptied_element_gets_no_proposal():
+    template = Template.from_dict({"fields": {"note": ".note"}})
+    assert propose(template, "note", product("<p class=note>Ships soon</p>"), product("<p></p>")) is None
+
+
+def test_striped_rows_are_all_found():
+    items = [(f"Lamp {name}", f"${number}.50") for number, name in enumerate("abcdefghijklmnopqrst")]
+    rows = (CARD.replace("card", f"'{('light', 'dark')[at % 2]} tile'").format(*item) for at, item in enumerate(items))
+    repair = propose(CARDS, "items", listing(CARD, items), listing("{}", [(row,) for row in rows]))
+    assert repair.css == ".tile"

@@ -11,13 +11,12 @@ from rapidfuzz import fuzz, process
 from turbohtml import Element, Node
 
 from pagehound.suggest.naming import classes_of, is_generated, words_of
-from pagehound.suggest.texts import TextIndex, squash
+from pagehound.suggest.texts import OPENING, TextIndex, squash
 
 _SAME = 0.44
 """The least likeness, from 0 to 1, of two versions of one element."""
 
 _CLEARLY = 0.1
-_SHORT = 160
 _AROUND = 24
 _SHORTLIST = 14
 _RIVALS = 6
@@ -58,11 +57,11 @@ class _Traits:
         text = survey.index.text
         start, end = survey.index.spans.get(element, (0, 0))
         self.length = end - start
-        self.text = text[start : min(end, start + _SHORT)]
+        self.text = survey.index.opening(element)
         self.before = text[max(start - _AROUND, 0) : start]
         self.after = text[end : end + _AROUND] if element in survey.index.spans else ""
         if element.tag in ("title", "meta", "script"):
-            self.text = squash((element.attr("content") or element.text)[:_SHORT])
+            self.text = squash((element.attr("content") or element.text)[:OPENING])
             self.length = len(self.text)
         self.place = start / (len(text) or 1)
 
@@ -111,7 +110,7 @@ class _Survey:
             if view:
                 nearest = process.extract(view, choices, scorer=fuzz.ratio, limit=_SHORTLIST)
                 places.update(place for _, _, place in nearest)
-        if wanted.length > _SHORT:  # a long text may start anew
+        if wanted.length > OPENING:  # a long text may start anew
             gaps = ((abs(traits.length - wanted.length), place) for place, traits in enumerate(self._all))
             places.update(place for _, place in sorted(gaps)[:_SHORTLIST])
         return (self._all[place] for place in sorted(places))
@@ -152,7 +151,7 @@ class Versions:
         A lookalike that is still more like some other old element is that one's successor, not this one's.
         """
         wanted = self._old.traits[element]
-        ranked = [pair for pair in self._ranked(wanted, varies) if not attr or pair[1].element.attr(attr) is not None]
+        ranked = [pair for pair in self._ranked(wanted, varies) if _has_value(pair[1], wanted, attr)]
         for likeness, found in ranked[:_RIVALS]:
             if likeness < _SAME:
                 break
@@ -208,6 +207,11 @@ class Versions:
         return shared / math.sqrt(in_old * in_new)
 
 
+def _has_value(new: _Traits, old: _Traits, attr: str | None) -> bool:
+    """An element that is left empty would only hide that the value is gone."""
+    return new.element.attr(attr) is not None if attr else bool(new.length or not old.length)
+
+
 def _merges(text: str, one: str, other: str) -> bool:
     """`Log in / Sign up` is the successor of both links."""
     return bool(one and other) and one in text and other in text.replace(one, "")
@@ -223,7 +227,7 @@ def _text_likeness(old: _Traits, new: _Traits, varies: bool) -> float:
     balance = min(old.length, new.length) / max(old.length, new.length)
     if balance < 0.2:
         return 0
-    if old.length > _SHORT:
+    if old.length > OPENING:
         likeness = len(old.words & new.words) / math.sqrt(len(old.words) * len(new.words) or 1)
         likeness = max(likeness, _above_chance(old.text, new.text) * balance)
     elif old.text != new.text and _is_figure(old) and _is_figure(new):

@@ -53,9 +53,9 @@ class PageFields:
         for cut in () if sighting.whole and self._page.kind == "html" else self._cuts(value, sighting.element):
             if match := value.match(str(self.value_of(cut))):
                 yield replace(cut, as_=match.conversion or sighting.conversion), sighting.cost
-        for element in wrappers[:4]:
+        for level, element in enumerate(wrappers[:4]):
             selector = leading(self._lookout.tree, [element], [one for one in counter if one != element])
-            yield replace(field, css=selector.css), sighting.cost + selector.cost
+            yield replace(field, css=selector.css), sighting.cost + selector.cost + level / 4
         for path, cost in () if sighting.attr else label_paths(wrappers):
             yield replace(field, xpath=path), sighting.cost + cost
 

@@ -8,15 +8,14 @@ from turbohtml import Element, Node
 
 from pagehound.suggest.candidates import Selector, best_selector, selectors
 from pagehound.suggest.likeness import Versions
-from pagehound.suggest.naming import meaningful_classes
-from pagehound.suggest.texts import TextIndex
+from pagehound.suggest.naming import classes_of, meaningful_classes
 
 _Item = TypeVar("_Item")
 
 
 def spread(items: Sequence[_Item], most: int) -> list[_Item]:
-    """Up to `most` items from all along the list, starting with the first."""
-    return list(items[:: -(-len(items) // most) or 1])
+    """Up to `most` items from all along the list. An odd step meets both stripes of a table."""
+    return list(items if len(items) <= most else items[:: (len(items) // most) | 1][:most])
 
 
 def relocate(old: Node, new: Node, matches: list[Element], attr: str | None, first_only: bool) -> str | None:
@@ -41,36 +40,42 @@ class _List:
 
     def __init__(self, versions: Versions, matches: list[Element], items: list[Element]) -> None:
         self._index = versions.new_index
-        self._one_per_parent = len({match.parent for match in matches}) == len(matches)
-        kinds = Counter(map(self._kind, items))
-        self._kinds = set(kinds)
         self._items = items
-        self._alike = [item for item in items if self._kind(item) == kinds.most_common(1)[0][0]]
-        self._other_texts = _texts_outside(versions.old_index, matches)
+        self._one_per_parent = len({match.parent for match in matches}) == len(matches)
+        self._classes = set.intersection(*(set(meaningful_classes(item)) for item in items))
+        self._builds = Counter(map(self._build, items))
+        self._scattered = len(set(map(self._build, matches))) > 1 and bool(self._classes)
+        old = versions.old_index
+        self._item_texts = {old.opening(match) for match in matches} - {""}
+        self._other_texts = set(map(old.opening, old.spans)) - self._item_texts - {""}
         self._belonging: dict[Element, bool] = {}
 
     def best(self, root: Node) -> Selector:
-        found = selectors(root, self._alike)
-        if len(self._alike) < len(self._items):
-            found += selectors(root, self._items)
-        return max(found, key=lambda one: sum(1 if self._belongs(m) else -1 for m in one.matches) - one.cost / 8)
+        [(usual, _)] = self._builds.most_common(1)
+        alike = [item for item in self._items if self._build(item) == usual]
+        found = selectors(root, alike) + (selectors(root, self._items) if alike != self._items else [])
+        best = max(found, key=self._merit)
+        members = [match for match in best.matches if self._belongs(match)]
+        if members and (strays := [match for match in best.matches if not self._belongs(match)]):
+            return max([best, *selectors(root, spread(members, 4), spread(strays, 20))], key=self._merit)
+        return best
+
+    def _merit(self, selector: Selector) -> float:
+        return sum(1 if self._belongs(match) else -1 for match in selector.matches) - selector.cost / 8
 
     def _belongs(self, element: Element) -> bool:
         """Whether it is built like the items, and was not on the old page as something else."""
         if element not in self._belonging:
-            start, end = self._index.spans.get(element, (0, 0))
-            known = self._index.text[start : min(end, start + 200)] in self._other_texts
-            self._belonging[element] = not known and self._kind(element) in self._kinds
+            text = self._index.opening(element)
+            named, known = self._classes.issubset(classes_of(element)), text in self._item_texts
+            in_place = self._build(element) in self._builds
+            fits = (named or known) if in_place else (named and known and self._scattered)
+            self._belonging[element] = fits and text not in self._other_texts
         return self._belonging[element]
 
-    def _kind(self, element: Element) -> Hashable:
-        path = tuple(node.tag for node in element.ancestors if isinstance(node, Element))
-        name = tuple(meaningful_classes(element)[:1])
-        if name or not self._one_per_parent:
-            return element.tag, path, name
-        return element.tag, path, sum(isinstance(node, Element) for node in element.previous_siblings)
-
-
-def _texts_outside(index: TextIndex, matches: list[Element]) -> set[str]:
-    texts = {element: index.text[start : min(end, start + 200)] for element, (start, end) in index.spans.items()}
-    return set(texts.values()) - {texts.get(match, "") for match in matches} - {""}
+    def _build(self, element: Element) -> Hashable:
+        """The tags down to the element, and the column of a cell that has no name."""
+        path = tuple(node.tag for node in (element, *element.ancestors) if isinstance(node, Element))
+        if self._classes or not self._one_per_parent:
+            return path
+        return path, sum(isinstance(node, Element) for node in element.previous_siblings)

@@ -19,6 +19,7 @@ from pagehound.rules.scope import Reading, RowScope, Scope
 from pagehound.rules.spec import FieldSpec, GroupSpec, TemplateSpec
 from pagehound.rules.template import Template
 from pagehound.rules.xpath import XPath
+from pagehound.suggest.candidates import is_inside
 from pagehound.suggest.columns import Cell, column_for
 from pagehound.suggest.likeness import Versions
 from pagehound.suggest.relocation import relocate, spread
@@ -104,6 +105,7 @@ class _Rows:
         self._before, self._after = before.reading, after.reading
         self._old, self._new = old, new
         self._texts = [fold(row.text)[:300] for row in new]
+        self._pairs: dict[Element, tuple[Element, Versions, bool]] = {}
 
     def mended_columns(self) -> Iterator[tuple[str, str]]:
         """A selector that still finds something may find another column now, so it must agree with the search."""
@@ -118,7 +120,14 @@ class _Rows:
         return column_for(self._new, cells).css if cells else None
 
     def _in(self, row: Element, spec: FieldSpec, reading: Reading) -> list[Element]:
-        return [one for one in _elements(spec, RowScope(reading, row), self._group) if row in one.ancestors]
+        return [one for one in _elements(spec, RowScope(reading, row), self._group) if is_inside(one, row)]
+
+    def _paired(self, row: Element) -> tuple[Element, Versions, bool]:
+        """The likest new row, the two compared, and whether it tells of something else than the old one."""
+        if row not in self._pairs:
+            _, likeness, place = process.extractOne(fold(row.text)[:300], self._texts, scorer=fuzz.ratio)
+            self._pairs[row] = self._new[place], Versions(row, self._new[place]), likeness < 80
+        return self._pairs[row]
 
     def _cells(self, spec: FieldSpec) -> list[Cell]:
         """Where the field is in some of the new rows, if it is found again in most of those tried."""
@@ -126,11 +135,11 @@ class _Rows:
         tried = spread(filled, 4) if self._new else []
         cells = []
         for row, matches in tried:
-            _, likeness, place = process.extractOne(fold(row.text)[:300], self._texts, scorer=fuzz.ratio)
-            versions = Versions(row, self._new[place])
-            if found := versions.successor(matches[0], matches, _as_elements(spec).attr, varies=likeness < 80):
-                wrappers = [] if _as_elements(spec).attr else versions.new_index.wrappers(found)[1:]
-                cells.append(Cell(self._new[place], [found, *(one for one in wrappers if one != self._new[place])]))
+            twin, versions, varies = self._paired(row)
+            attr = _as_elements(spec).attr
+            if found := versions.successor(matches[0], matches, attr, varies):
+                wrappers = [found] if attr else versions.new_index.wrappers(found)
+                cells.append(Cell(twin, [one for one in wrappers if is_inside(one, twin)]))
         return cells if 2 * len(cells) >= len(tried) else []
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from turbohtml import Element, Node, Text
 
 _UNSEEN = frozenset(("head", "script", "style", "template", "iframe", "noembed", "noframes", "datalist"))
+OPENING = 160
 _CHUNK = 12
 MOST_CHUNKS = 0.6
 _PLAIN = str.maketrans("‘’‚“”„–—−‐", "'''\"\"\"----", "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")
@@ -63,14 +64,21 @@ class TextIndex:
         start, end = self.spans.get(element, (0, 0))
         return end - start
 
+    def opening(self, element: Element) -> str:
+        """Enough of the element's text to know it by."""
+        start, end = self.spans.get(element, (0, 0))
+        return self.text[start : min(end, start + OPENING)]
+
     def words(self, element: Element) -> list[str]:
         start, end = self.spans.get(element, (0, 0))
         return " ".join(self._pieces[bisect_left(self._starts, start) : bisect_left(self._starts, end)]).split()
 
     def wrappers(self, element: Element) -> list[Element]:
         """The element, then each ancestor that adds no text to it."""
-        same = [element]
-        while isinstance(parent := same[-1].parent, Element) and self.length(parent) == self.length(element) > 0:
+        same, length = [element], self.length(element)
+        for parent in element.ancestors if length else ():
+            if not isinstance(parent, Element) or parent.tag in ("body", "html") or self.length(parent) != length:
+                break
             same.append(parent)
         return same
 
