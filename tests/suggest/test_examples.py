@@ -169,3 +169,12 @@ def test_plain_text():
 def test_refusals(examples, counter, message):
     with pytest.raises(UsageError, match=message):
         learn(LAMP, examples, counter)
+
+
+def test_one_paragraph_of_a_post_gives_whole_posts():
+    line = "This lamp has lit my desk for more than ten years."
+    page = thread(
+        ("ann", f"<p>Hello.</p><p>{line}</p>", ""), ("bo", "<p>Good.</p>", ""), ("cy", "<p>A</p><p>B</p><p>C</p>", "")
+    )
+    rows = run(learn(page, [("text", line)]), page).groups["rows"]
+    assert [row["text"] for row in rows] == [f"Hello. {line}", "Good.", "A B C"]

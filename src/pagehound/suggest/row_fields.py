@@ -10,7 +10,7 @@ from pagehound.page import Page
 from pagehound.page.text import collapse
 from pagehound.rules.spec import FieldSpec, GroupSpec
 from pagehound.suggest.candidates import selectors
-from pagehound.suggest.columns import Cell, column_for
+from pagehound.suggest.columns import Cell, Column, column_for
 from pagehound.suggest.groups import group_around
 from pagehound.suggest.page_fields import wrappers_of
 from pagehound.suggest.sightings import Lookout, Sighting
@@ -87,7 +87,8 @@ class RowFields:
                 if shared_row:  # two values of one name in one row
                     options.append((first.cost, replace(field, css=_list_in_row(rows, (first, *alike)), limit=None)))
                     continue
-                column = column_for(list(rows.elements), cells, counter)
+                body = None if first.attr else _body_around(rows, cells[0])
+                column = body or column_for(list(rows.elements), cells, counter)
                 if column.filled * len(rows.elements) >= 1.5:
                     options.append((first.cost + column.cost, replace(field, css=column.css)))
         return min(options, key=lambda option: option[0])[1] if options else None
@@ -122,6 +123,19 @@ def _likely(sightings: list[Sighting]) -> list[Sighting]:
     """Those in the body that are about as likely as the first. Metadata repeats a thread's first post."""
     shown = [one for one in sightings if one.element.tag not in ("meta", "title", "link")]
     return [one for one in shown if one.cost <= shown[0].cost + _AS_LIKELY and (one.whole or not one.attr)]
+
+
+def _body_around(rows: _Rows, cell: Cell) -> Column | None:
+    """A paragraph stands for the whole text around it, where other rows have more or fewer paragraphs."""
+    paragraph = cell.elements[-1]
+    body = paragraph.parent
+    if paragraph.tag != "p" or paragraph.attrs or len(paragraph.text) < 40:
+        return None
+    if not isinstance(body, Element) or body == cell.row:
+        return None
+    column = column_for(list(rows.elements), [Cell(cell.row, [body])])
+    bodies = filter(None, (row.select_one(column.css) for row in rows.elements))
+    return column if len({len(one.select(":scope > p")) for one in bodies} - {0}) > 1 else None
 
 
 def _is_heading(sighting: Sighting, rows: _Rows) -> bool:
