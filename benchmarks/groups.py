@@ -75,10 +75,7 @@ def example_element(page, posts):
     labelled = sorted(filter(None, map(_letters, posts)), key=len)
     post = labelled[len(labelled) // 2]
     body = page.tree(noscript=needs_noscript(page)).select_one("body")
-    texts = {
-        element: _letters(text_of(element))
-        for element in body.select(":not(script, style, noscript, textarea)")
-    }
+    texts = {element: _letters(text_of(element)) for element in body.select(":not(script, style, noscript, textarea)")}
     holders = [element for element, text in texts.items() if _holds(text, post)]
     return min(holders, key=lambda element: len(texts[element]), default=None)
 
@@ -118,9 +115,7 @@ def main():
         pages = list(forum_pages(options.data, held_out))
         for label, check in (("first group", suggested), ("one example", from_example)):
             missed = [name for name, page, posts in pages if not check(page, posts)]
-            print(
-                f"{'held out' if held_out else 'tuning'}, {label}: {len(pages) - len(missed)} of {len(pages)}"
-            )
+            print(f"{'held out' if held_out else 'tuning'}, {label}: {len(pages) - len(missed)} of {len(pages)}")
             if missed and not held_out:
                 print("  missed:", *missed)
     report_times(options.data, suggest_groups)

@@ -6,7 +6,7 @@ from turbohtml import Document, Element
 
 from pagehound.page import Page
 from pagehound.suggest.groups.outline import Box, Outline
-from pagehound.suggest.groups.rows import RowSet, ranked_row_sets
+from pagehound.suggest.groups.rows import RowSet, likeness, named, ranked_row_sets, spread
 from pagehound.suggest.groups.selectors import row_selector
 
 _LIST_ITEMS = ("li", "tr", "dd", "dt")
@@ -20,23 +20,25 @@ def group_around(page: Page, elements: Sequence[Element]) -> tuple[str, list[Ele
     outline = Outline(top if isinstance(top, Document) else page.tree())
     boxes = [box for element in dict.fromkeys(elements) if (box := outline.nearest(element))]
     for row_set in ranked_row_sets(outline, boxes) if boxes else ():
-        if _is_record_of(boxes, row_set):
+        if _is_record_of(outline, boxes, row_set):
             selector = row_selector(outline, row_set)
             return selector, outline.tree.select(selector)
     return None
 
 
-def _is_record_of(boxes: list[Box], row_set: RowSet) -> bool:
+def _is_record_of(outline: Outline, boxes: list[Box], row_set: RowSet) -> bool:
     members = set(row_set.rows)
     rows = list({row for box in boxes if (row := box.row_in(members))})
     if len(rows) > 1:
         return len(rows) == len(boxes) and row_set.regularity >= 0.4
     row = rows[0]
-    if row_set.regularity < 0.55 or _is_labelled_value(row) or _holds_main_heading(row, row_set.rows):
+    least = 0.55 if len(members) > 4 else 0.7
+    if row_set.regularity < least or likeness(named(outline.shape(row)), named(row_set.shape)) < 0.4:
         return False
-    if row_set.values < 3 and all(_is_running_text(box) for box in boxes):
+    if _is_labelled_value(row) or _holds_main_heading(row, row_set.rows) or _is_running_text(boxes, row, row_set):
         return False
-    return row_set.values > 1 + (len(members) < 3) or row.tag in _LIST_ITEMS
+    is_just_the_value = row.length < 40 and all(box.length > 0.6 * row.length for box in boxes)
+    return row.tag in _LIST_ITEMS or (row_set.values > 1 + (len(members) < 3) and not is_just_the_value)
 
 
 def _is_labelled_value(row: Box) -> bool:
@@ -48,11 +50,12 @@ def _is_labelled_value(row: Box) -> bool:
 
 
 def _holds_main_heading(row: Box, rows: list[Box]) -> bool:
-    others = (other for other in rows if other is not row)
-    return row.element.select_one("h1") is not None and not any(
-        other.element.select_one("h1") for other in others
-    )
+    headed = [each for each in (*spread(rows, 10), row) if each.element.select_one("h1") is not None]
+    return row in headed and not set(headed).issuperset(spread(rows, 10))
 
 
-def _is_running_text(box: Box) -> bool:
-    return any(each.tag == "p" and not each.classes for each in box.lineage())
+def _is_running_text(boxes: list[Box], row: Box, row_set: RowSet) -> bool:
+    """Whether the row is only a paragraph of an article, or a section with a heading and paragraphs."""
+    if row_set.is_running_text or (row.tag == "p" and len(row.own_text) > 80):
+        return True
+    return row_set.values < 3 and all(any(each.tag == "p" for each in box.lineage()) for box in boxes)

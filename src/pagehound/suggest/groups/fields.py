@@ -1,5 +1,6 @@
 """The named fields of a set of rows."""
 
+import re
 import statistics
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -12,14 +13,17 @@ from pagehound.page.urls import resolve
 from pagehound.rules.convert import read_price
 from pagehound.rules.spec import FieldSpec
 from pagehound.suggest.groups import roles
+from pagehound.suggest.groups.body import body_of, written_in
 from pagehound.suggest.groups.keys import id_attribute
 from pagehound.suggest.groups.names import name_on, plain_name, unused_name
 from pagehound.suggest.groups.outline import Box, Outline
+from pagehound.suggest.groups.sale import current_price_selector
 from pagehound.suggest.groups.selectors import companion_path, field_selector
 from pagehound.suggest.groups.slots import Slot, slots_of
 from pagehound.suggest.groups.tables import headings_of
 
 _MOST_DETAILS = 6
+_RANK = re.compile(r"#\d+|\d+[.)]")
 _STATE_WORDS = frozenset(("stock", "instock", "availability", "status", "badge"))
 _CONTROL_WORDS = frozenset(("btn", "button", "cart", "wishlist", "compare", "share", "icon", "sr", "tooltip"))
 
@@ -34,23 +38,27 @@ def fields_of(page: Page, outline: Outline, rows: list[Box]) -> dict[str, FieldS
     slots = slots_of(outline, rows)
     slot_of = {box.element: slot for slot in slots for box in slot.boxes.values()}
     fields = {"id": FieldSpec(attr=attr, limit=1)} if (attr := id_attribute(rows)) else {}
-    if columns := _columns(rows):
+    if not any(slot.offset and slot.length for slot in slots) and (columns := _columns(rows)):
         fields = {} if "id" in columns else fields
         fields |= columns
         link = roles.link_of(slots, None)
         choices = [_Choice("link", link, "href")] if link else []
+    elif page.kind == "xml":
+        choices = [_Choice(plain_name(slot.first.tag) or "text", slot) for slot in slots if slot.has_own_text]
     else:
         choices = list(_choices(slots))
     taken: set[FieldSpec] = set()
     for choice in choices:
-        if (spec := _located(choice, slot_of)) and spec not in taken:
+        if choice.name == "price" and (css := current_price_selector(outline, choice.slot, page.language)):
+            fields[unused_name("price", fields)] = FieldSpec(css=css, limit=1, as_="price")
+        elif (spec := _located(choice, slot_of)) and spec not in taken:
             taken.add(spec)
             fields[unused_name(choice.name, fields)] = replace(spec, as_=_conversion(choice, page))
     return fields
 
 
 def _columns(rows: list[Box]) -> dict[str, FieldSpec]:
-    """A field for each cell, where the rows are those of a table of data and not of one that lays out a page."""
+    """A field for each cell, if the rows are of a table of data and not of one that lays out a page."""
     width = statistics.mode(len(row.children) for row in rows)
     model = next(row for row in rows if len(row.children) == width)
     headings = headings_of(model)
@@ -67,14 +75,17 @@ def _columns(rows: list[Box]) -> dict[str, FieldSpec]:
 
 
 def _choices(slots: list[Slot]) -> Iterator[_Choice]:
-    body = roles.body_of(slots)
-    written = roles.written_in(body) if body else set()
+    body = body_of(slots)
+    written = written_in(body) if body else set()
     free = [slot for slot in slots if slot not in written]
     author, date, price = roles.author_of(free), roles.date_of(free), roles.price_of(free)
-    facts = _covered(author, date, price)
+    facts = _covered(author, price) | {slot for slot in _covered(date) if slot is date or not slot.first.linked}
     title = roles.title_of([slot for slot in free if slot not in facts])
+    if body and date and not (author or price or (title and title.first.linked)):
+        author = roles.signer_of([slot for slot in free if slot not in facts and slot is not title])
     is_post = bool(body and author)
-    link, image = roles.link_of(free, title), None if is_post and not title else roles.image_of(free)
+    link = roles.link_of([slot for slot in free if slot not in _covered(author) or slot.parent is None], title)
+    image = None if is_post and not title else roles.image_of(free)
     named = [
         title and _Choice("title", title),
         link and _Choice("link", link, "href"),
@@ -86,8 +97,8 @@ def _choices(slots: list[Slot]) -> Iterator[_Choice]:
     ]
     yield from filter(None, named)
     if not is_post:  # a poster's rank and number of posts would change on every one of their posts
-        covered = facts | _covered(title)
-        said = [slot.texts for slot in (title, price, author, date) if slot]
+        covered = facts | _covered(title) | set(body.lineage() if body else ())
+        said = [slot.texts for slot in (title, price, author, date, body) if slot]
         yield from _details([slot for slot in free if slot not in covered], said)
 
 
@@ -101,18 +112,11 @@ def _details(slots: list[Slot], said: list[list[str]]) -> Iterator[_Choice]:
     covered: set[Slot] = set()
     count = 0
     for slot in slots:
-        if (
-            slot in covered
-            or slot.repeat > 2
-            or not slot.has_own_text
-            or slot.length > 300
-            or _is_control(slot)
-        ):
+        if slot in covered or slot.repeat > 2 or not slot.has_own_text or slot.length > 300 or _is_control(slot):
             continue
-        tells = slot.variety > 0 or not _STATE_WORDS.isdisjoint(slot.words)
-        name = next(
-            filter(None, (name_on(each.first) for each in list(slot.lineage())[:2] if each.parent)), ""
-        )
+        is_rank = all(map(_RANK.fullmatch, slot.texts))
+        tells = (slot.variety > 0 and not is_rank) or not _STATE_WORDS.isdisjoint(slot.words)
+        name = next(filter(None, (name_on(each.first) for each in list(slot.lineage())[:2] if each.parent)), "")
         if tells and slot.texts not in said and (name or slot.share > 0.7) and count < _MOST_DETAILS:
             yield _Choice(plain_name(name) or ("detail" if said else "text"), slot)
             covered.update(slot.inside())
@@ -142,8 +146,6 @@ def _conversion(choice: _Choice, page: Page) -> Literal["url", "price"] | None:
     if choice.name in ("link", "image") and choice.attr:
         links = choice.slot.attributes(choice.attr)
         return "url" if all(resolve(link.strip(), page.base_url) for link in links) else None
-    if choice.name == "price" and all(
-        read_price(text, page.language) is not None for text in choice.slot.texts
-    ):
+    if choice.name == "price" and all(read_price(text, page.language) is not None for text in choice.slot.texts):
         return "price"
     return None

@@ -20,30 +20,22 @@ def id_attribute(rows: Sequence[Box]) -> str | None:
     names = [name for name in rows[-1].element.attrs if _ID_ATTRIBUTE.fullmatch(name)]
     for name in [*sorted(names, key=len), "id"]:
         values = [row.element.attr(name) or "" for row in rows]
-        if (
-            _are_unique(values)
-            and (name != "id" or all(map(_is_lasting_id, values)))
-            and not _count_up(values)
-        ):
+        if _are_unique(values) and (name != "id" or all(map(_is_lasting_id, values))) and not _count_up(values):
             return name
     return None
 
 
 def key_of(columns: Mapping[str, Sequence[Value]]) -> str | None:
-    """An identifier, else the link, else the title or the first column of words. Never a position or an amount."""
+    """An identifier, the link, the title or an early column of words. Never a position or an amount."""
     texts = {name: [str(value or "") for value in values] for name, values in columns.items()}
-    unique = {
-        name: values
-        for name, values in texts.items()
-        if _are_unique(values) and not _UNSTEADY_NAME.match(name)
-    }
+    unique = {name: values for name, values in texts.items() if _are_unique(values) and not _UNSTEADY_NAME.match(name)}
     identifiers = [name for name in unique if _ID_NAME.search(name)]
     links = unique.pop("link", None)
     if links and not _count_up(links) and not any(map(_SESSION.search, links)):
         identifiers.append("link")
     is_post = "author" in columns and "text" in columns
     named = [name for name in list(texts)[:3] if name in unique and not is_post and _are_names(unique[name])]
-    return next(iter(identifiers + named), None)
+    return next(iter(identifiers + [name for name in named if name != "date" or name == next(iter(texts))]), None)
 
 
 def _are_unique(values: list[str]) -> bool:

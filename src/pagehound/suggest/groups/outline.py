@@ -8,6 +8,8 @@ from turbohtml import Document, Element, Text
 
 from pagehound.suggest.naming import classes_of, words_of
 
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+
 _UNSEEN = frozenset(
     ("script", "style", "template", "svg", "select", "textarea", "iframe", "head", "br", "hr", "wbr", "input")
 )
@@ -104,9 +106,7 @@ class Outline:
 
     def _add(self, element: Element, parent: Box | None) -> Box:
         tag, classes = element.tag, classes_of(element)
-        box = Box(
-            element, tag, classes, parent, len(self.boxes), tag == "a" or bool(parent and parent.linked)
-        )
+        box = Box(element, tag, classes, parent, len(self.boxes), tag == "a" or bool(parent and parent.linked))
         if parent and tag in ("td", "th"):
             box.kind = f"{tag}:{len(parent.children)}"
         else:

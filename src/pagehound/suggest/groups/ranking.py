@@ -21,12 +21,12 @@ from pagehound.suggest.groups.rows import ranked_row_sets, spread
 from pagehound.suggest.groups.selectors import row_selector
 
 _LEAST_SHARE = 0.05
-"""Of the best group's score. Below it come menus and lists of tags."""
+"""Of the best group's score. Below it come lists of tags and the like."""
 _MOST_TRIED = 500
 
 
 def suggest_groups(page: Page, limit: int = 5) -> dict[str, dict[str, Any]]:
-    """The `groups:` of a template, best first. It also needs `noscript: true` if `needs_noscript(page)`."""
+    """The `groups:` of a template, best first. It needs `noscript: true` if `needs_noscript(page)`."""
     if page.kind == "json":
         found = json_groups(page.json)
     elif page.kind == "feed":
@@ -40,7 +40,7 @@ def suggest_groups(page: Page, limit: int = 5) -> dict[str, dict[str, Any]]:
 
 
 def needs_noscript(page: Page) -> bool:
-    """Whether the page's content lies in `<noscript>`, as on some forums, so that its groups are found there."""
+    """Whether the page's content, and so its groups, lie in `<noscript>`, as on some forums."""
     if page.kind != "html":
         return False
     hidden = sum(len(element.text) for element in page.tree().iter_elements("noscript"))
@@ -55,7 +55,7 @@ def _element_groups(page: Page) -> Iterator[tuple[str, GroupSpec]]:
     for row_set in row_sets:
         if row_set.score < _LEAST_SHARE * row_sets[0].score:
             break
-        if row_set.regularity < 0.4 or _overlap(row_set.rows, used) or row_set.is_running_text:
+        if row_set.regularity < 0.4 or _overlap(row_set.rows, used) or row_set.is_running_text or row_set.is_menu:
             continue
         if fields := fields_of(page, outline, row_set.rows):
             group = _tried(page, GroupSpec(css=row_selector(outline, row_set), fields=fields), noscript)
@@ -81,4 +81,4 @@ def _tried(page: Page, group: GroupSpec, noscript: bool) -> GroupSpec | None:
         for name, field in group.fields.items()
         if not all(map(is_empty, columns[name]))
     }
-    return replace(group, fields=fields, key=key_of(columns)) if fields.keys() - {"id"} else None
+    return replace(group, fields=fields, key=key_of(columns)) if len(rows) > 1 and fields.keys() - {"id"} else None

@@ -1,16 +1,18 @@
-"""Find the sets of elements that are built alike, and rank them by how much of the page's content they hold."""
+"""Find the sets of elements that are built alike, and rank them by how much content they hold."""
 
 import math
 import re
 import statistics
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from msgspec import Struct
 
 from pagehound.suggest.groups.outline import Box, Outline, without_digits
-from pagehound.suggest.groups.tables import is_heading_row
+from pagehound.suggest.groups.tables import has_headings, is_heading_row
 
 T = TypeVar("T")
 
@@ -32,17 +34,27 @@ class RowSet(Struct, frozen=True):
     score: float
 
     @property
+    def is_menu(self) -> bool:
+        return self.values < 3 and all(row.furniture for row in self.rows)
+
+    @property
     def is_running_text(self) -> bool:
         """Whether these are only the paragraphs of a text, or its links and emphases."""
         tag = self.rows[-1].tag
-        return (tag in ("p", "span", "font") and self.values < 3) or (tag == "div" and self.values < 2)
+        if tag in ("a", "code"):
+            return 2 * sum(bool(row.parent and len(row.parent.own_text) > 40) for row in self.rows) > len(self.rows)
+        if 2 * sum(row.prose < row.link_length for row in self.rows) > len(self.rows):
+            return False
+        if tag in ("p", "span", "font"):
+            return self.values < (3 if self.rows[-1].classes else 4)
+        return tag == "div" and self.values < 2
 
 
 def ranked_row_sets(outline: Outline, around: Sequence[Box] = ()) -> list[RowSet]:
     """The best first. With `around`, only sets that have a row for each of those boxes."""
     alike = {tuple(rows) for rows in _alike(outline) if len(rows) > 1 and _cover(rows, around)}
     promising = sorted(alike, key=lambda rows: (-_promise(rows), rows[0].start, len(rows)))[:_MOST_EXAMINED]
-    found = [row_set for rows in promising if (row_set := _examine(outline, list(rows)))]
+    found = [row_set for rows in promising if (row_set := _examine(outline, rows))]
     return sorted((each for each in found if _cover(each.rows, around)), key=lambda each: -each.score)
 
 
@@ -59,6 +71,11 @@ def likeness(one: set[str], other: set[str]) -> float:
     return (shared + 1) / (len(one) + len(other) - shared + 1)
 
 
+def named(shape: set[str]) -> set[str]:
+    """The kinds with a class, which come from the site's layout more than from what people write."""
+    return {kind for kind in shape if "." in kind}
+
+
 def _cover(rows: Sequence[Box], boxes: Sequence[Box]) -> bool:
     if not boxes:
         return True
@@ -67,11 +84,17 @@ def _cover(rows: Sequence[Box], boxes: Sequence[Box]) -> bool:
 
 
 def _alike(outline: Outline) -> Iterator[list[Box]]:
-    """Elements that share a mark anywhere on the page, and those that share a mark or a tag under like parents."""
+    """Elements that share a mark anywhere on the page, or a mark or a tag under like parents."""
     sets: dict[object, list[Box]] = defaultdict(list)
     for box in outline.boxes:
         parent = box.parent
-        if parent is None or box.tag in _NEVER_ROWS or not (box.length or box.images) or is_heading_row(box):
+        if (
+            parent is None
+            or box.tag in _NEVER_ROWS
+            or not (box.length or box.images)
+            or is_heading_row(box)
+            or has_headings(box)
+        ):
             continue
         sets[parent, box.tag].append(box)
         if box.tag != "tr" and parent.classes:
@@ -107,74 +130,107 @@ def _promise(rows: Sequence[Box]) -> float:
     return sum(_weight(row) * _RICHNESS[min(row.end - row.start, 6)] for row in rows)
 
 
-def _examine(outline: Outline, rows: list[Box]) -> RowSet | None:
-    shapes = [outline.shape(row) for row in rows]
-    usual = _usual(shapes)
-    kept = [
-        (row, shape) for row, shape in zip(rows, shapes, strict=True) if 2 * len(shape & usual) >= len(usual)
-    ]
-    if len(kept) < 2:
+def _examine(outline: Outline, candidates: Sequence[Box]) -> RowSet | None:
+    shapes = _conforming({row: outline.shape(row) for row in candidates})
+    if len(shapes) < 2:
         return None
-    kept = _one_phase(kept)
-    rows, shapes = [row for row, _ in kept], [shape for _, shape in kept]
-    usual = _usual(shapes)
-    regularity = statistics.fmean(likeness(shape, usual) for shape in shapes)
-    values = _count_values(outline, rows, usual)
+    rows, usual = list(shapes), _usual(shapes.values())
+    regularity = statistics.fmean(likeness(shape, usual) for shape in shapes.values())
+    values, novelty = _variation(outline, rows, usual)
+    quality = _RICHNESS[min(values, 6)] * regularity * math.sqrt(novelty) * _kinship(rows)
+    if rows[0].tag == "td" and rows[0].parent is rows[1].parent:
+        quality *= 0.5 if values > 2 else 0
     if values > 2 and (lead := _lead(outline, rows, usual)):
         rows = [lead, *rows]
+    return RowSet(rows, usual, regularity, values, quality * _content(rows)) if quality else None
+
+
+def _conforming(shapes: dict[Box, set[str]]) -> dict[Box, set[str]]:
+    """Less the spacers, headings and advertisements among the rows, and a wrapper around most of them."""
+    usual = _usual(shapes.values())
+    [(kind, count)] = Counter(row.kind for row in shapes).most_common(1)
+    starts = [row.start for row in shapes]
+    usual_length = statistics.median(row.length for row in shapes)
+
+    def conforms(row: Box) -> bool:
+        held = bisect_left(starts, row.end) - bisect_left(starts, row.start) - 1
+        if held > 0.8 * len(starts) and row.classes != next(reversed(shapes)).classes:
+            return False
+        is_stranger = row.kind != kind and count > 0.8 * len(starts)
+        if is_stranger and row.length < usual_length / 2:
+            return False
+        if len(usual) < 4 and row.kind == kind and row.tag != "tr":
+            return True  # plain items differ by an emphasis or a link, and are still one list
+        return len(shapes[row] & usual) >= (0.75 if is_stranger else 0.5) * len(usual)
+
+    return _one_phase({row: shape for row, shape in shapes.items() if conforms(row)})
+
+
+def _kinship(rows: list[Box]) -> float:
+    """Low for strangers that share a styling class. Rows with ids beat their own wrappers."""
+    places = Counter((row.tag, row.parent and row.parent.kind) for row in rows)
+    commonest = max(Counter(row.kind for row in rows).values())
+    if not any(one.holds(other) for one, other in pairwise(rows)):
+        commonest = max(commonest, *places.values())
+    identified = all(row.element.attr("id") for row in rows[:5])
+    return min(1, (commonest + 1) / len(rows)) ** 2 * (1.1 if identified else 1)
+
+
+def _content(rows: list[Box]) -> float:
+    """The rows' weight together, where one giant counts for no more than three of the rest."""
     nested = _nested_lengths(rows)
     weights = [_weight(row, nested[row]) for row in rows]
     ceiling = 3 * statistics.median_low(weights)
-    score = sum(min(weight, ceiling) for weight in weights) * _RICHNESS[min(values, 6)] * regularity
-    score *= (len(rows) - 1) / len(rows) * (0.8 if any(nested.values()) else 1)
-    if rows[0].tag == "td" and rows[0].parent is rows[1].parent:
-        score *= 0.5 if values > 2 else 0
-    return RowSet(rows, usual, regularity, values, score) if score else None
+    total = sum(min(weight, ceiling) for weight in weights)
+    return total * (len(rows) - 1) / len(rows) * (0.8 if any(nested.values()) else 1)
 
 
-def _one_phase(rows: list[tuple[Box, set[str]]]) -> list[tuple[Box, set[str]]]:
-    """Where a record takes several siblings in turn, such as a heading row and a body row, the fullest of them."""
+def _one_phase(rows: dict[Box, set[str]]) -> dict[Box, set[str]]:
+    """Where a record takes several siblings in turn, such as a byline and a body, the fullest of them."""
     if len(rows) < 6:
         return rows
-    shapes = [shape for _, shape in rows[:60]]
+    shapes = list(rows.values())[:60]
     apart = [statistics.fmean(map(likeness, shapes, shapes[gap:])) for gap in (1, 2, 3, 4)]
-    if max(apart) - apart[0] < 0.25:
+    kinds = [row.kind for row in rows]
+    if max(apart) - apart[0] < (0.12 if all(map(str.__ne__, kinds, kinds[1:])) else 0.25):
         return rows
-    _, fullest = sorted(rows, key=lambda each: each[0].length)[len(rows) * 5 // 6]
-    phase = [(row, shape) for row, shape in rows if likeness(shape, fullest) > (max(apart) + apart[0]) / 2.5]
-    return phase if len(phase) > 1 else rows
+    fullest = rows[sorted(rows, key=lambda row: row.length)[len(rows) * 5 // 6]]
+    least = apart[0] + 0.1
+    return {row: shape for row, shape in rows.items() if likeness(shape, fullest) > least}
 
 
 def _lead(outline: Outline, rows: list[Box], usual: set[str]) -> Box | None:
     """A row that stands apart before the others, as a thread's opening post often does."""
-    named = {kind for kind in usual if "." in kind}
-    if len(named) < 5 or rows[0].prose < rows[0].link_length:
+    names = named(usual)
+    if len(names) < 3 or rows[0].prose < rows[0].link_length:
         return None
-    fullest = max(outline.inside(rows[0])[1:], key=lambda box: (box.kind in named, box.prose, box.start))
+    fullest = max(outline.inside(rows[0])[1:], key=lambda box: (box.kind in names, box.prose, box.start))
     earlier = outline.kinds[: rows[0].start]
     if earlier.count(fullest.kind) != 1:
         return None
     lineage = [box for box in outline.boxes[earlier.index(fullest.kind)].lineage() if not box.holds(rows[0])]
-    fits = {box: likeness({kind for kind in outline.shape(box) if "." in kind}, named) for box in lineage}
-    return max((box for box in fits if fits[box] > 0.45), key=lambda box: fits[box], default=None)
+    fits = {box: likeness(named(outline.shape(box)), names) for box in lineage}
+    return max((box for box in fits if fits[box] > 0.55), key=lambda box: fits[box], default=None)
 
 
-def _usual(shapes: list[set[str]]) -> set[str]:
+def _usual(shapes: Collection[set[str]]) -> set[str]:
     counts = Counter(kind for shape in shapes for kind in shape)
     return {kind for kind, count in counts.items() if 2 * count > len(shapes)}
 
 
-def _count_values(outline: Outline, rows: list[Box], usual: set[str]) -> int:
-    """How many of the usual kinds of element have a text, link or image that differs between rows."""
+def _variation(outline: Outline, rows: list[Box], usual: set[str]) -> tuple[int, float]:
+    """How many usual kinds of element differ between rows, and what part of the text is said only once."""
     seen: dict[str, set[str | None]] = defaultdict(set)
+    texts: list[str] = []
     for row in spread(rows, 10):
+        boxes = outline.boxes[row.start : min(row.end, row.start + _BOXES_EXAMINED)]
+        texts += {box.own_text for box in boxes}
+        firsts = {box.kind: box for box in reversed(boxes[1:]) if box.own_text or box.tag == "img"}
         seen[""].add(row.own_text)
-        for box in reversed(outline.boxes[row.start + 1 : min(row.end, row.start + _BOXES_EXAMINED)]):
-            if box.kind in usual and box.tag == "img":
-                seen[box.kind].add(box.element.attr("alt") or box.element.attr("src"))
-            elif box.kind in usual and box.own_text:
-                seen[box.kind].add(box.own_text)
-    return sum(len(values) > 1 for values in seen.values())
+        for kind in firsts.keys() & usual:
+            seen[kind].add(firsts[kind].own_text or firsts[kind].element.attr("src"))
+    novelty = (sum(map(len, set(texts))) + 1) / (sum(map(len, texts)) + 1)
+    return sum(len(values) > 1 for values in seen.values()), novelty
 
 
 def _nested_lengths(rows: list[Box]) -> Counter[Box]:

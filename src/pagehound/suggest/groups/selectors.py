@@ -6,13 +6,14 @@ from itertools import islice, takewhile
 from turbohtml import Element
 
 from pagehound.suggest.candidates import best_selector, selectors
-from pagehound.suggest.groups.outline import Box, Outline
+from pagehound.suggest.groups.outline import HEADINGS, Box, Outline
 from pagehound.suggest.groups.rows import RowSet, spread
 from pagehound.suggest.groups.slots import Slot
 from pagehound.suggest.groups.tables import is_heading_row
 from pagehound.suggest.naming import STABLE, Mark, marks_of, meaningful_classes, tag_mark
 
 _FILTER = 2.5
+_MOST_TRIED = 60
 
 
 def row_selector(outline: Outline, row_set: RowSet) -> str:
@@ -31,7 +32,7 @@ def _fittest(outline: Outline, rows: list[Box], shape: set[str]) -> tuple[str, f
     faults: dict[Mark, float] = {}
 
     def best_of(marks: list[Mark]) -> Mark:
-        for mark in sorted(marks, key=lambda mark: mark.cost):
+        for mark in sorted(marks, key=lambda mark: mark.cost)[:_MOST_TRIED]:
             if all(mark.cost < other.cost + fault for other, fault in faults.items()):
                 faults[mark] = _faults(outline, wanted, outline.tree.select(mark.css))
         return min(faults, key=lambda mark: mark.cost + faults[mark])
@@ -39,7 +40,8 @@ def _fittest(outline: Outline, rows: list[Box], shape: set[str]) -> tuple[str, f
     best = best_of(list(_plain_selectors(rows)))
     if faults[best] > 4:
         found = selectors(outline.tree, [row.element for row in spread(rows, 3)])
-        best = best_of([Mark(css, cost) for css, matches, cost in found if wanted.issubset(matches)])
+        general = (each for each in found if ", " not in each.css)  # a list of today's rows misses tomorrow's
+        best = best_of([Mark(css, cost) for css, matches, cost in general if wanted.issubset(matches)])
     if faults[best]:
         tests = list(_filters(outline, rows, shape))
         best = best_of([Mark(best.css + test, best.cost + _FILTER) for test in tests])
@@ -55,9 +57,11 @@ def _faults(outline: Outline, wanted: set[Element], matches: list[Element]) -> f
 
 
 def _shared_marks(boxes: Sequence[Box]) -> list[Mark]:
-    """The tag and marks that all of these have, best first."""
-    each = [{tag_mark(box.element), *marks_of(box.element)} for box in spread(boxes, 8)]
-    return sorted(set.intersection(*each), key=lambda mark: (mark.cost, mark.css))
+    """The tag and marks that all of these have, best first. A later class is more often a passing state."""
+    each = [[*marks_of(box.element), tag_mark(box.element)] for box in spread(boxes, 8)]
+    order = {f".{name}": min(place, 3) for place, name in enumerate(boxes[0].classes)}
+    shared = (mark for mark in each[0] if all(mark in marks for marks in each))
+    return sorted((Mark(css, cost + 0.15 * order.get(css, 0)) for css, cost in shared), key=lambda mark: mark.cost)
 
 
 def _plain_selectors(rows: list[Box]) -> Iterator[Mark]:
@@ -114,12 +118,24 @@ def field_selector(slot: Slot, slot_of: dict[Element, Slot]) -> str | None:
 
 
 def _field_selectors(slot: Slot) -> Iterator[str]:
-    own = _shared_marks(list(slot.boxes.values()))
-    yield from (mark.css for mark in own if mark.cost < STABLE and mark.css[0] != "#")
-    if slot.first.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "img", "blockquote"):
-        yield slot.first.tag
+    """The slot's own names, then its tag in a named wrapper, then whatever the full search finds."""
+    tag = tag_mark(slot.first.element).css
+    yield from _names(slot)
+    if slot.first.tag in ("img", "blockquote", "cite"):
+        yield tag
+    for wrapper in list(slot.lineage())[1:-1][:3]:
+        for name in _names(wrapper)[:1]:
+            yield from (f"{name} {tag}", f"{name} > {tag}")
+    if slot.parent and slot.parent.parent is None:
+        yield f":scope > {tag}"
     row, box = list(slot.boxes.items())[len(slot.boxes) // 2]
     yield from (selector.css for selector in selectors(row.element, [box.element]))
+
+
+def _names(slot: Slot) -> list[str]:
+    marks = _shared_marks(list(slot.boxes.values()))
+    names = [mark.css for mark in marks if mark.cost < STABLE and not mark.css.startswith(("#", "[rel="))]
+    return names + [slot.first.tag] * (slot.first.tag in HEADINGS)
 
 
 def companion_path(slot: Slot) -> str:
@@ -128,9 +144,7 @@ def companion_path(slot: Slot) -> str:
     row, box = next(iter(slot.boxes.items()))
     sibling = top.boxes[row].element
     axis = "following" if slot.offset > 0 else "preceding"
-    passed = takewhile(
-        sibling.__ne__, row.element.next_siblings if slot.offset > 0 else row.element.previous_siblings
-    )
+    passed = takewhile(sibling.__ne__, row.element.next_siblings if slot.offset > 0 else row.element.previous_siblings)
     distance = 1 + sum(isinstance(node, Element) and node.tag == sibling.tag for node in passed)
     start = f"{axis}-sibling::{_name_test(sibling)}[{distance}]"
     for name in meaningful_classes(box.element)[:1] if inner else ():

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -17,6 +17,7 @@ _SAMPLE = 16
 _MOST_CHILDREN = 40
 _DEEPEST = 16
 _MOST_COMPANIONS = 3
+_PARTS = ("tr", "dt", "dd")
 
 
 @dataclass(eq=False)
@@ -53,11 +54,14 @@ class Slot:
         counts = Counter(word for box in spread(list(self.boxes.values()), 3) for word in set(words_on(box)))
         return {word for word, count in counts.items() if 2 * count > min(len(self.boxes), 3)}
 
-    @property
+    @cached_property
+    def near_words(self) -> set[str]:
+        """Its own words and those of its two nearest wrappers, short of the row."""
+        return {word for slot in list(self.lineage())[:3] if slot.parent for word in slot.words}
+
+    @cached_property
     def has_own_text(self) -> bool:
-        return 2 * sum(bool(box.own_text.strip("|·•,:-–—/()[] ")) for box in self.boxes.values()) > len(
-            self.boxes
-        )
+        return 2 * sum(bool(box.own_text.strip("|·•,:-–—/()[] ")) for box in self.boxes.values()) > len(self.boxes)
 
     @property
     def variety(self) -> float:
@@ -85,22 +89,26 @@ def slots_of(outline: Outline, rows: list[Box]) -> list[Slot]:
     sample = spread(rows, _SAMPLE)
     tops = [Slot({row: row for row in sample}, 1.0, None, 0)]
     for offset, boxes in _companions(outline, rows).items():
-        if found := {row: boxes[row] for row in sample if row in boxes}:
+        found = {row: boxes[row] for row in sample if row in boxes}
+        if found and all(box.tag in _PARTS or box.end - box.start < 15 for box in found.values()):
             tops.append(Slot(found, len(found) / len(sample), None, offset))
     for top in tops:
         _grow(top, set(rows), len(sample), 0)
     return [slot for top in tops for slot in top.inside()]
 
 
+def fittest(slots: Iterable[Slot], fit: Callable[[Slot], float]) -> Slot | None:
+    """The earliest of the slots that fit best."""
+    fits = {slot: fit(slot) for slot in slots if slot.share >= 0.3}
+    return max((slot for slot in fits if fits[slot] > 0), key=lambda slot: fits[slot], default=None)
+
+
 def _grow(slot: Slot, rows: set[Box], sample_size: int, depth: int) -> None:
     children = {
-        row: [child for child in box.children[:_MOST_CHILDREN] if child not in rows]
-        for row, box in slot.boxes.items()
+        row: [child for child in box.children[:_MOST_CHILDREN] if child not in rows] for row, box in slot.boxes.items()
     }
     names = {child: meaningful_classes(child.element) for each in children.values() for child in each}
-    counts = Counter(
-        name for each in children.values() for name in {n for child in each for n in names[child]}
-    )
+    counts = Counter(name for each in children.values() for name in {n for child in each for n in names[child]})
     places: dict[tuple[str, int], dict[Box, Box]] = {}
     for row, each in children.items():
         seen: Counter[str] = Counter()
@@ -108,11 +116,25 @@ def _grow(slot: Slot, rows: set[Box], sample_size: int, depth: int) -> None:
             kind = _kind(child, names[child], counts, len(children))
             places.setdefault((kind, seen[kind]), {})[row] = child
             seen[kind] += 1
-    for (_, repeat), boxes in places.items():
+    for (_, repeat), boxes in _merged(places).items():
         if len(boxes) > 1:
             slot.children.append(Slot(boxes, len(boxes) / sample_size, slot, slot.offset, repeat))
             if depth < _DEEPEST:
                 _grow(slot.children[-1], rows, sample_size, depth + 1)
+
+
+def _merged(places: dict[tuple[str, int], dict[Box, Box]]) -> dict[tuple[str, int], dict[Box, Box]]:
+    """Join places that no row has both of and whose names overlap, as `.username` and `.username-coloured`."""
+    merged: dict[tuple[str, int], dict[Box, Box]] = {}
+    for (kind, repeat), boxes in sorted(places.items(), key=lambda place: -len(place[1])):
+        twins = (place for place in merged if _overlap(place[0], kind) and merged[place].keys().isdisjoint(boxes))
+        merged.setdefault(next(twins, (kind, repeat)) if not repeat else (kind, repeat), {}).update(boxes)
+    return {place: merged[place] for place in places if place in merged}
+
+
+def _overlap(one: str, other: str) -> bool:
+    (tag, _, name), (other_tag, _, other_name) = one.partition("."), other.partition(".")
+    return tag == other_tag and bool(name and other_name) and (name in other_name or other_name in name)
 
 
 def _kind(box: Box, names: list[str], counts: Counter[str], rows: int) -> str:
