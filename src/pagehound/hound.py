@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pagehound.compare.ignore import Ignore
+    from pagehound.importers.report import ImportReport
     from pagehound.pipeline.pool import Pool
     from pagehound.suggest.repair import Repair
     from pagehound.watch.history import Difference, History
@@ -80,6 +81,12 @@ class Hound:
 
         with self.database.write() as connection:
             return apply_file(connection, path, force)
+
+    def import_file(self, path: str | os.PathLike[str], *, dry_run: bool = False) -> "ImportReport":
+        """Create watches from another tool's file or data folder, and say what came over."""
+        from pagehound.importers.importer import import_path
+
+        return import_path(self.database, Path(path), dry_run=dry_run)
 
     def dump(self, *names: str) -> dict[str, Any]:
         """The data of a watch file that holds these watches, or all."""

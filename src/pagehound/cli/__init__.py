@@ -16,6 +16,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Extract": {"extract": ("extract",), "suggest": ("suggest",)},
     "Watch": {
         "manage": ("add", "edit", "apply", "dump", "pause", "resume", "remove"),
+        "importing": ("import",),
         "status": ("list", "show"),
         "check": ("check", "outbox", "notify-test"),
         "serve": ("serve",),

@@ -1,0 +1,1 @@
+"""Other tools' files, turned into watches. Nothing here fetches or runs anything."""

@@ -1,0 +1,1 @@
+"""changedetection.io's data folder or backup, in the old layout and the new."""
