@@ -80,6 +80,13 @@ def example_element(page, posts):
     return min(holders, key=lambda element: len(texts[element]), default=None)
 
 
+def readable(page, posts):
+    """Whether a browser would show the posts at all: a stray `<textarea/>` swallows the rest of some saved pages."""
+    body = page.tree(noscript=needs_noscript(page), remove="textarea").select_one("body")
+    text = _letters(text_of(body, noscript=needs_noscript(page)))
+    return statistics.fmean(_holds(text, post) for post in map(_letters, posts) if post) >= 0.9
+
+
 def suggested(page, posts):
     template = {"groups": suggest_groups(page), "noscript": needs_noscript(page)}
     return are_the_posts(first_group_rows(page, template), posts)
@@ -113,7 +120,11 @@ def main():
     options = parser.parse_args()
     for held_out in (False,) if options.tuning_only else (False, True):
         pages = list(forum_pages(options.data, held_out))
-        for label, check in (("first group", suggested), ("one example", from_example)):
+        for label, check in (
+            ("posts in the tree", readable),
+            ("first group", suggested),
+            ("one example", from_example),
+        ):
             missed = [name for name, page, posts in pages if not check(page, posts)]
             print(f"{'held out' if held_out else 'tuning'}, {label}: {len(pages) - len(missed)} of {len(pages)}")
             if missed and not held_out:

@@ -2,7 +2,11 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.cli import Cli
+from support.hook import Hook
 from support.site import Site
+
+import pagehound
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -23,3 +27,20 @@ def _own_environment(monkeypatch, tmp_path):
 def site():
     with Site() as server:
         yield server
+
+
+@pytest.fixture
+def hound(tmp_path):
+    with pagehound.open(tmp_path / "store.db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in the test's folder."""
+    return Cli(tmp_path)
+
+
+@pytest.fixture
+def hook(site):
+    return Hook(site)

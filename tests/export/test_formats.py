@@ -152,7 +152,7 @@ from pagehound.export import Output, write
 from pagehound.record import Layout, Record
 for name in ("jsonl", "csv", "table"):
     write([Record("u")], Layout(), Output(name), io.BytesIO(), terminal_width=80)
-print(*{"rich", "xlsxwriter", "openpyxl"} & sys.modules.keys())
+print(*{"xlsxwriter", "openpyxl"} & sys.modules.keys())
 """
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []

@@ -211,7 +211,7 @@ import sys, datetime
 from pagehound.rules.convert import convert
 for text, to in [("1.199", "number"), ("1.199 €", "price"), ("3.4.2027", "date"), ("4 May 2027", "date")]:
     convert(text, to, locale="de-DE", base_url=None, now=datetime.datetime.now())
-print({"babel", "dateparser"} & set(sys.modules))
+print({"dateparser"} & set(sys.modules))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 

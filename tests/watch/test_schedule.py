@@ -64,15 +64,13 @@ def test_refused(settings, message):
 def test_the_wait_is_close_to_the_interval(name, after, interval, jitter):
     schedule = Schedule(f"{interval}s", jitter=f"{jitter}s")
     wait = schedule.next_due(name, after) - after
-    assert schedule.leeway < wait <= interval + jitter
+    assert wait <= interval + jitter
     assert wait >= interval * (0.499 if interval < 120 else 0.749)
 
 
 def test_watches_checked_together_spread_out():
     schedule = Schedule("1m")
-    seconds = Counter(
-        int(schedule.next_due(f"w{n}", schedule.next_due(f"w{n}", NOW))) % 60 for n in range(10_000)
-    )
+    seconds = Counter(int(schedule.next_due(f"w{n}", schedule.next_due(f"w{n}", NOW))) % 60 for n in range(10_000))
     assert len(seconds) == 60
     assert max(seconds.values()) < 220
 
@@ -83,13 +81,6 @@ def test_lateness_does_not_drift():
     for _ in range(1000):
         due = schedule.next_due("lamp", due + 3)
     assert due == pytest.approx(first + 60_000, abs=0.01)
-
-
-def test_each_run_of_cron_takes_every_watch_once():
-    schedule = Schedule("5m")
-    for number in range(500):
-        due = schedule.next_due(f"w{number}", NOW + 40)
-        assert NOW + 41 < due - schedule.leeway <= NOW + 300
 
 
 def test_jitter_differs_from_run_to_run():

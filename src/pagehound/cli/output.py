@@ -58,6 +58,8 @@ def output_for(given: Given, layout: "Layout") -> "Output":
 
     output = Output(format_of(given), given["group"], given["exact"])
     check_output(output, layout)
+    if (path := _file(given)) and not path.absolute().parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
     if output.format == "xlsx" and not _file(given) and sys.stdout.isatty():
         raise UsageError("a workbook cannot be shown in a terminal; name a file with -o")
     return output

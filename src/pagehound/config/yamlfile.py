@@ -67,11 +67,11 @@ def _parse(raw: bytes) -> Any:
     try:
         for event in events:
             if isinstance(event, yaml.DocumentStartEvent):
-                start = next(events)
+                line, start = event.start_mark.line + 1 if event.start_mark else 1, next(events)
                 if (document := builder.build(start, 0)) is None:
                     continue
                 if documents:
-                    raise _at(start.start_mark.line + 1, "holds a second YAML document; remove the `---`")
+                    raise _at(line, "holds a second YAML document; remove the `---`")
                 documents.append(document)
     except yaml.MarkedYAMLError as error:
         problem = error.problem or ""
@@ -134,7 +134,7 @@ class _Builder:
             if type(event) is not yaml.ScalarEvent:
                 raise _at(line, "a key must be plain text; quote a value that starts with { or [")
             value = self.build(next(self._events), depth)
-            if event.value == "<<":
+            if event.value == "<<" and not event.style:
                 for part in value if isinstance(value, list) else [value]:
                     if not isinstance(part, dict):
                         raise _at(line, "`<<` merges only mappings")

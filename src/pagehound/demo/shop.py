@@ -68,9 +68,7 @@ class Shop:
             )
             return self._framed("All lamps", f"<ul>\n{cards}\n</ul>")
         if path == "/terms":
-            terms = (
-                f"<p>We ship within two working days.</p><p>You may return any lamp within {self.return_days} days.</p>"
-            )
+            terms = f"<p>We ship in two days.</p><p>You may return any lamp within {self.return_days} days.</p>"
             return self._framed("Terms", terms)
         item = next((item for item in self.products if path == f"/{item.sku}"), None)
         return item and self._framed(item.name, f"<p>{_offer(item)}</p><button>Add to basket</button>")

@@ -1,6 +1,8 @@
 """Text that is safe to print, measured and wrapped in terminal cells."""
 
 import re
+import unicodedata
+from functools import lru_cache
 
 _BREAK = re.compile("\r\n?|[\u2028\u2029]")
 _DIRECTION = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -24,9 +26,14 @@ def styled(text: str, style: str) -> str:
 def width_of(line: str) -> int:
     if line.isascii():
         return len(line)
-    from rich.cells import cell_len
+    return sum(map(_columns, line))
 
-    return cell_len(line)
+
+@lru_cache(maxsize=8192)
+def _columns(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def widest(text: str) -> int:
@@ -58,6 +65,10 @@ def _folded(line: str, width: int) -> list[str]:
 def _chopped(word: str, width: int) -> list[str]:
     if word.isascii():
         return [word[start : start + width] for start in range(0, len(word), width)]
-    from rich.cells import chop_cells
-
-    return chop_cells(word, width)
+    parts, used = [""], 0
+    for character in word:
+        if (used := used + _columns(character)) > width and parts[-1]:
+            parts.append("")
+            used = _columns(character)
+        parts[-1] += character
+    return parts

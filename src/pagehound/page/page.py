@@ -10,6 +10,7 @@ from turbohtml import Document, Element
 
 from pagehound.errors import PageError
 from pagehound.page.kinds import Kind, charset_of, kind_of
+from pagehound.page.structured import json_ld_blocks
 from pagehound.page.text import lines_of, tidy_lines
 
 
@@ -41,9 +42,7 @@ class Page:
     def source(self) -> str:
         """What regexes and patterns search: the decoded body, or a PDF's text."""
         if self.kind == "binary":
-            raise PageError(
-                "unreadable", f"this is not a page but a file ({self.content_type or 'binary data'})"
-            )
+            raise PageError("unreadable", f"this is not a page but a file ({self.content_type or 'binary data'})")
         if self.kind == "pdf":
             from pagehound.page.pdf import pdf_text
 
@@ -103,9 +102,7 @@ class Page:
         if self.kind == "json":
             return tidy_lines(msgspec.json.format(msgspec.json.encode(self.json, order="sorted")).decode())
         if self.kind == "feed":
-            return tidy_lines(
-                "\n".join(entry[name] or "" for entry in self.entries for name in ("title", "text"))
-            )
+            return tidy_lines("\n".join(entry[name] or "" for entry in self.entries for name in ("title", "text")))
         if self.kind == "xml":
             return tidy_lines("\n".join(self.tree(remove=remove).strings))
         if self.kind != "html":
@@ -135,7 +132,7 @@ class Page:
     @cached_property
     def json_ld(self) -> list[Any]:
         """Each JSON-LD block of an HTML page that parses."""
-        return self.tree().json_ld() if self.kind == "html" else []
+        return json_ld_blocks(self.tree()) if self.kind == "html" else []
 
     @cached_property
     def entries(self) -> list[dict[str, str | None]]:

@@ -133,7 +133,7 @@ class Template:
         `now` is the time that date macros use. `explain` fills `misses`. A watch gives `past`, which fills
         `identity`.
         """
-        reading = self._reading(page, now, progress)
+        reading = self.reading(page, now, progress)
         record = Record(page.url, page.status, problems=reading.problems)
         try:
             self._fill(record, Scope(reading), past)
@@ -143,7 +143,7 @@ class Template:
             return self.failed(page.url, PageError(error.kind, error.message, page.status))
         return record
 
-    def _reading(self, page: Page, now: datetime | None, progress: Progress | None) -> Reading:
+    def reading(self, page: Page, now: datetime | None = None, progress: Progress | None = None) -> Reading:
         now = now if now and now.tzinfo else (now or datetime.now()).astimezone()
         return Reading(page, self.spec, Times.at(now), progress)
 
@@ -169,7 +169,7 @@ class Template:
         self, page: Page, record: Record, *, now: datetime | None = None, progress: Progress | None = None
     ) -> None:
         """Fill `misses` in the record that `extract` made of this page."""
-        scope = Scope(self._reading(page, now, progress))
+        scope = Scope(self.reading(page, now, progress))
         unconverted = {problem.field for problem in record.problems}
         for name, rule in self.rules.items():
             scope.reading.start(name)

@@ -4,11 +4,14 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
 
 from pagehound.store.packing import pack, unpack
 from pagehound.store.tables import changes, versions
 
+_LEVEL = 6
+"""Versions are written seldom and kept for years, so they get more effort than the default."""
+_LONG_CHANGE = 2000
 _OF_PAGE = (versions.c.watch_id == bindparam("watch")) & (versions.c.page == bindparam("of"))
 _bases = versions.alias("bases")
 _WITH_BASE = (
@@ -47,6 +50,7 @@ class NewChange(Struct):
     time: float
     outcome: str
     data: bytes
+    on_version: bool = False
 
 
 class Entry(Struct):
@@ -58,9 +62,20 @@ class Entry(Struct):
 
 def packed(content: bytes, base: Base | None) -> tuple[int | None, bytes]:
     """A version's `base` and `data`: a delta, unless the page has drifted so far that a new base is cheaper."""
-    if base and len(delta := pack(content, base.content)) < base.size / 2:
+    if base and len(delta := pack(content, base.content, _LEVEL)) < base.size / 2:
         return base.number, delta
-    return None, pack(content)
+    return None, pack(content, level=_LEVEL)
+
+
+def packed_change(content: bytes, version: bytes | None) -> tuple[bytes, bool]:
+    """A change's `data` and `on_version`. A long one repeats text that its version has."""
+    base = version if len(content) > _LONG_CHANGE else None
+    return pack(content, base), bool(base)
+
+
+def unpacked_change(connection: Connection, watch_id: int, number: int, data: bytes, on_version: bool) -> bytes:
+    found = version(connection, watch_id, "", number) if on_version else None
+    return unpack(data, found[0] if found else None)
 
 
 def add(connection: Connection, new_versions: Sequence[NewVersion], new_changes: Sequence[NewChange]) -> None:
@@ -90,19 +105,15 @@ def entries(connection: Connection, watch_id: int) -> list[Entry]:
 
 
 def change(connection: Connection, watch_id: int, number: int) -> bytes | None:
-    data = connection.scalar(select(changes.c.data).where(changes.c.watch_id == watch_id, changes.c.number == number))
-    return None if data is None else unpack(data)
+    query = select(changes.c.data, changes.c.on_version)
+    row = connection.execute(query.where(changes.c.watch_id == watch_id, changes.c.number == number)).first()
+    return unpacked_change(connection, watch_id, number, row.data, row.on_version) if row else None
 
 
-def latest_changes(
-    connection: Connection, watch_id: int, limit: int, outcome: str | None = None
-) -> list[tuple[int, float, bytes]]:
-    """Each one's number, time and content, newest first."""
-    query = select(changes.c.number, changes.c.time, changes.c.data).where(changes.c.watch_id == watch_id)
-    if outcome:
-        query = query.where(changes.c.outcome == outcome)
-    rows = connection.execute(query.order_by(changes.c.number.desc()).limit(limit))
-    return [(number, time, unpack(data)) for number, time, data in rows]
+def last_change_number(connection: Connection, watch_id: int) -> int | None:
+    query = select(func.max(changes.c.number)).where(changes.c.watch_id == watch_id, changes.c.outcome == "changed")
+    number: int | None = connection.scalar(query)
+    return number
 
 
 def first_number_kept(connection: Connection, watch_id: int, *, count: int | None, since: float | None) -> int:
@@ -121,6 +132,7 @@ def prune(connection: Connection, watch_id: int, first_kept: int, needed: Collec
     connection.execute(delete(changes).where(changes.c.watch_id == watch_id, changes.c.number < first_kept))
     mine = versions.c.watch_id == watch_id
     rows = connection.execute(select(versions.c.page, versions.c.number, versions.c.base).where(mine)).all()
+    connection.execute(update(versions).where(mine, versions.c.number < first_kept).values(changed=False))
     latest = {page: number for page, number, _ in sorted(rows, key=lambda row: row.number)}
     kept = [row for row in rows if row.number >= min(first_kept, latest[row.page]) or row[:2] in needed]
     keep = {(row.page, number) for row in kept for number in (row.number, row.base)}

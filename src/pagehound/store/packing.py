@@ -1,28 +1,32 @@
 """Compression of what the store keeps. With a `base`, the result is a delta from those bytes."""
 
-import zstandard
+import sys
 
 from pagehound.errors import StoreError
 
-_LEVEL = 3
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_Option = zstd.CompressionParameter
+_SHORTEST_BASE = 8
 
 
-def pack(data: bytes, base: bytes | None = None) -> bytes:
-    if base is None:
-        return zstandard.ZstdCompressor(level=_LEVEL, write_checksum=True).compress(data)
-    reach = min(max((len(base) + len(data)).bit_length(), 17), 27)
-    parameters = zstandard.ZstdCompressionParameters.from_level(
-        _LEVEL, window_log=reach, hash_log=min(reach - 2, 22), chain_log=min(reach - 3, 22), write_checksum=1
-    )
-    return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=parameters).compress(data)
+def pack(data: bytes, base: bytes | None = None, level: int = 3) -> bytes:
+    options: dict[int, int] = {_Option.compression_level: level, _Option.checksum_flag: 1}
+    if base:
+        reach = min(max((len(base) + len(data)).bit_length(), 17), 27)
+        options |= {_Option.window_log: reach, _Option.enable_long_distance_matching: int(reach > 20)}
+    return zstd.compress(data, options=options, zstd_dict=_prefix(base))
 
 
 def unpack(packed: bytes, base: bytes | None = None) -> bytes:
     try:
-        return zstandard.ZstdDecompressor(dict_data=_dictionary(base) if base else None).decompress(packed)
-    except zstandard.ZstdError as error:
+        return zstd.decompress(packed, zstd_dict=_prefix(base))
+    except zstd.ZstdError as error:
         raise StoreError(f"a page in the store is damaged ({error}); restore the store from a backup") from None
 
 
-def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict:
-    return zstandard.ZstdCompressionDict(base, dict_type=zstandard.DICT_TYPE_RAWCONTENT)
+def _prefix(base: bytes | None) -> tuple[zstd.ZstdDict, int] | None:
+    return zstd.ZstdDict(base.ljust(_SHORTEST_BASE), is_raw=True).as_prefix if base else None

@@ -82,6 +82,7 @@ changes = Table(
     Column("time", Double, nullable=False),
     Column("outcome", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),
+    Column("on_version", Boolean, nullable=False),  # `data` is a delta from the check's version
     Index("changes_of_watch", "watch_id", "number", unique=True),
     sqlite_autoincrement=True,
 )

@@ -10,6 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, fun
 from pagehound.store.tables import watches
 
 _CHUNK = 5000
+_LEEWAY_SECONDS = 30
+"""Or else a round that cron starts every N minutes could come just before an `every: Nm` watch is due."""
 _ACTIVE = ~watches.c.paused & ~watches.c.removed
 _FREE = watches.c.claimed_by.is_(None)
 
@@ -133,7 +135,8 @@ def _selected(selection: Selection) -> Iterator[ColumnElement[bool]]:
     yield _ACTIVE if selection.ids is None else watches.c.id.in_(selection.ids) & ~watches.c.removed
     yield from _tagged(selection.tag)
     if selection.due_by is not None:
-        yield watches.c.due_at <= selection.due_by
+        early, wait = watches.c.due_at - selection.due_by, watches.c.due_at - watches.c.checked_at
+        yield (early <= 0) | ((early <= _LEEWAY_SECONDS) & (early <= wait / 10))
 
 
 def _tagged(tag: str | None) -> list[ColumnElement[bool]]:

@@ -14,9 +14,8 @@ from pagehound.fetch.messages import Request
 from pagehound.pipeline.job import Job
 from pagehound.record import Failure
 from pagehound.rules.join import join
-from pagehound.store.history import NewChange, NewVersion, packed
+from pagehound.store.history import NewChange, NewVersion, packed, packed_change
 from pagehound.store.outbox import NewItem
-from pagehound.store.packing import pack
 from pagehound.store.watches import StoredWatch
 from pagehound.watch import alerts, saves
 from pagehound.watch.judge import Finding, Occasion, Steps, Versions, judge, probe_for, validators
@@ -39,6 +38,7 @@ class Report:
     versions: list[NewVersion] = field(default_factory=list)
     change: NewChange | None = None
     outbox: list[NewItem] = field(default_factory=list)
+    _content: bytes | None = None
 
     @property
     def health(self) -> str:
@@ -46,7 +46,9 @@ class Report:
 
     def keep(self, page: str, finding: Finding) -> None:
         if finding.version:
-            base, data = packed(finding.version.to_bytes(), finding.base)
+            content = finding.version.to_bytes()
+            self._content = None if page else content
+            base, data = packed(content, finding.base)
             when = self.occasion
             self.versions.append(
                 NewVersion(self.stored.id, page, when.number, when.now, finding.in_history, base, data)
@@ -55,8 +57,9 @@ class Report:
 
     def log(self) -> None:
         """Put the result in the history."""
-        when, data = self.occasion, pack(msgspec.json.encode(self.result))
-        self.change = NewChange(self.stored.id, when.number, when.now, self.result.outcome, data)
+        when, data = self.occasion, packed_change(msgspec.json.encode(self.result), self._content)
+        self._content = None
+        self.change = NewChange(self.stored.id, when.number, when.now, self.result.outcome, *data)
         self.state.versions = when.number
 
     def alert(self, reason: alerts.Reason | None, markup: str | None = None) -> None:

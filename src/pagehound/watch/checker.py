@@ -48,12 +48,14 @@ class Checker:
         for stored in claimed:
             plan, state, now = self.library.plan(stored.settings), WatchState.of(stored.state), time.time()
             schedule = plan.watch.schedule
-            if scheduled and not schedule.is_active(now):
+            if scheduled and not schedule.is_active(max(now, stored.due_at)):
                 put_off.append(
                     {"watch_id": stored.id, "due_at": schedule.next_due(stored.name, now), "claimed_by": None}
                 )
                 continue
-            occasion = Occasion(plan, plan.digest(self._overrides), now, stored.checked_at, state.versions + 1)
+            occasion = Occasion(
+                plan, plan.digest(self._overrides), now, stored.checked_at, state.versions + 1, scheduled
+            )
             self._running += 1
             steps = check_page(stored, occasion, state, self._overrides, partial(self._version, stored.id, ""))
             self._advance(stored, occasion, steps, None)
@@ -122,12 +124,13 @@ def _write(connection: Connection, reports: list[Report]) -> None:
 
 def _columns(report: Report) -> dict[str, Any]:
     stored, now = report.stored, report.occasion.now
+    slot = max(now, stored.due_at) if report.occasion.scheduled else now  # a round may take it a little early
     return {
         "watch_id": stored.id,
         "claimed_by": None,
         "checked_at": now,
         "changed_at": now if report.result.outcome == "changed" else stored.changed_at,
-        "due_at": report.occasion.plan.watch.schedule.next_due(stored.name, now),
+        "due_at": report.occasion.plan.watch.schedule.next_due(stored.name, slot),
         "health": report.health,
         "summary": report.summary,
         "state": report.state.to_json(),

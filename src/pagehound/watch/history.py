@@ -65,8 +65,8 @@ class History:
 
     def last_change(self) -> tuple[int, CheckResult] | None:
         with self._database.read() as connection:
-            found = history.latest_changes(connection, self.stored.id, 1, outcome="changed")
-        return (found[0][0], msgspec.json.decode(found[0][2], type=CheckResult)) if found else None
+            number = history.last_change_number(connection, self.stored.id)
+        return (number, result) if number and (result := self.result(number)) else None
 
     def before(self, page: str, number: int) -> Entry | None:
         return next((entry for entry in reversed(self.entries) if entry.page == page and entry.number < number), None)

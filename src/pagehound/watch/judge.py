@@ -43,6 +43,7 @@ class Occasion:
     last_check: float | None
     number: int
     """What its versions are numbered, if it keeps any."""
+    scheduled: bool
 
     def moment(self, seconds: float) -> datetime:
         return datetime.fromtimestamp(seconds, self.plan.watch.schedule.zone)

@@ -71,17 +71,8 @@ class Plan:
         with under("url"):
             check_url(watch.url)
         check_name(watch.name)
-        _ = watch.schedule, watch.retention, self.condition
-        if watch.digest:
-            _check_digest(watch.digest, watch.timezone)
-        if watch.next:
-            with under("next"):
-                next_rule(watch.next)
-        for index, target in enumerate(watch.notify):
-            from pagehound.deliver.channels import check_target
-
-            with under("notify", index):
-                check_target(target)
+        check_shareable(watch)
+        _ = self.condition
         for index, (save, template) in enumerate(self.saves):
             try:
                 check_output(save.output, template.layout_of([]))
@@ -89,11 +80,22 @@ class Plan:
                 raise ConfigError(str(error), "save", index, "format") from None
 
 
-def _check_digest(digest: str, timezone: str | None) -> None:
-    try:
-        schedule_of(digest, timezone)
-    except ConfigError as error:
-        raise ConfigError(error.message, "digest") from None
+def check_shareable(watch: Watch) -> None:
+    """Check the settings that mean the same whatever the page and the rules, as a tag's must."""
+    _ = watch.schedule, watch.retention
+    if watch.digest:
+        try:
+            schedule_of(watch.digest, watch.timezone)
+        except ConfigError as error:
+            raise ConfigError(error.message, "digest") from None
+    if watch.next:
+        with under("next"):
+            next_rule(watch.next)
+    for index, target in enumerate(watch.notify):
+        from pagehound.deliver.channels import check_target
+
+        with under("notify", index):
+            check_target(target)
 
 
 def _template(given: TemplateSpec | str | None, shared: Mapping[str, str]) -> Template:

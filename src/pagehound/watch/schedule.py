@@ -79,14 +79,6 @@ class Schedule:
                 "this computer's is not known; name one, such as Europe/Berlin", "timezone"
             ) from None
 
-    @property
-    def leeway(self) -> float:
-        """How many seconds early a single round, such as `check --due`, should take the watch.
-
-        Otherwise a round that cron starts every N minutes could come just before an `every: Nm` watch is due.
-        """
-        return self._interval / 4
-
     def is_active(self, moment: float) -> bool:
         return self._hours is None or self._hours.include(moment)
 

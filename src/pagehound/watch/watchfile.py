@@ -17,7 +17,8 @@ from pagehound.store import watches
 from pagehound.store.watches import StoredWatch
 from pagehound.watch.catalog import Catalog, settings_of
 from pagehound.watch.library import Library
-from pagehound.watch.settings import Settings, name_from
+from pagehound.watch.plan import check_shareable
+from pagehound.watch.settings import Settings, Watch, name_from
 
 _ABSENT = object()
 
@@ -65,6 +66,7 @@ def apply_file(connection: Connection, path: str | PathLike[str], force: bool) -
 def _shared(settings: Settings, *also_barred: str) -> Settings:
     for key in settings.keys() & {"name", "url", *also_barred}:
         raise ConfigError("cannot be shared; give it in each watch", key)
+    check_shareable(msgspec.convert(settings, Watch))
     return settings
 
 
