@@ -136,7 +136,8 @@ def _delimiter(lines: list[str]) -> str | None:
 def _separates(mark: str, header: str, rows: list[str]) -> bool:
     if not all(mark in row for row in rows):
         return False
-    apart = re.compile(rf'^"[^"]*+"\s*+{mark}|{mark}\s*+"?https?://|^[^\s{mark}]*+{mark}(\S*+\s+[^#\s]|"|$)', re.I)
+    next_cell = r'(\s|"|$|[^\W\d_]\S*+\s++[^#])'
+    apart = re.compile(rf'^"[^"]*+"\s*+{mark}|{mark}\s*+"?https?://|^[^\s{mark}]*+{mark}{next_cell}', re.IGNORECASE)
     titled = re.compile(rf"[^{mark}?]*+{mark}[^\W\d_][^/=]*+")
     in_header = re.search(rf"{mark}\S", header)
     return bool(in_header) or any(map(apart.search, rows)) or (len(rows) > 1 and all(map(titled.fullmatch, rows)))

@@ -16,7 +16,7 @@ from pagehound.importers.formats import read_file, read_folder
 from pagehound.importers.past import Past, past_of
 from pagehound.importers.placing import Placer
 from pagehound.importers.report import Imported, ImportReport, Omission
-from pagehound.importers.vetting import MAX_URL, tidy, vetted
+from pagehound.importers.vetting import MAX_URL, Admit, tidy, vetted
 from pagehound.store import watches
 from pagehound.store.database import Database
 from pagehound.watch.catalog import Catalog
@@ -42,10 +42,12 @@ def import_path(database: Database, path: Path, *, dry_run: bool = False) -> Imp
             return _import(database, read_file(file, path), dry_run)
 
 
-def import_upload(database: Database, content: bytes, name: str, *, dry_run: bool = False) -> ImportReport:
-    """As `import_path`, but no file is read: `name` only appears in errors."""
+def import_upload(
+    database: Database, content: bytes, name: str, *, dry_run: bool = False, admit: Admit | None = None
+) -> ImportReport:
+    """As `import_path`, but no file is read: `name` only appears in errors. `admit` runs with no lock held."""
     with _naming(tidy(name) or "the upload"):
-        return _import(database, read_file(io.BytesIO(content), None), dry_run)
+        return _import(database, read_file(io.BytesIO(content), None), dry_run, admit)
 
 
 @contextmanager
@@ -58,7 +60,7 @@ def _naming(name: str) -> Iterator[None]:
         raise UsageError(f"cannot import {error.filename or name}: {error.strerror or error}") from None
 
 
-def _import(database: Database, source: Source, dry_run: bool) -> ImportReport:
+def _import(database: Database, source: Source, dry_run: bool, admit: Admit | None = None) -> ImportReport:
     drafts = list(islice(source.drafts, MAX_ENTRIES + 1))
     if not drafts:
         raise Unfit("it has no entries")
@@ -66,18 +68,18 @@ def _import(database: Database, source: Source, dry_run: bool) -> ImportReport:
         raise Unfit(f"it has more than the limit of {MAX_ENTRIES:,} entries; split it")
     with database.read() as connection:
         catalog = Catalog(connection)
-    ready = [_prepare(draft, catalog) for draft in drafts]
+    ready = [_prepare(draft, catalog, admit) for draft in drafts]
     with database.read() if dry_run else database.write() as connection:
         _place(connection, [each for each in ready if each.settings], dry_run)
     return ImportReport(source.kind, dry_run, [each.entry for each in ready], list(source.notes))
 
 
-def _prepare(draft: Draft, catalog: Catalog) -> _Ready:
+def _prepare(draft: Draft, catalog: Catalog, admit: Admit | None) -> _Ready:
     settings: Settings = {}
     past = Past()
     if not draft.skipped:
         with draft.or_skipped():
-            settings = vetted(draft, catalog)
+            settings = vetted(draft, catalog, admit)
             past = past_of(draft, settings["name"], settings["url"])
     entry = Imported(
         tidy(draft.title),

@@ -29,8 +29,8 @@ class Sieve:
     picks_lines: bool = False
     widened: bool = False
     """More is watched than the other tool selected, so its rules about the text no longer apply."""
-    needs_text: bool = False
-    """A condition reads the field `text`, which a feed with no rules lacks."""
+    tests: list[str] = field(default_factory=list)
+    """Conditions on the field `text` that must hold, besides a change, for an alert."""
 
     @property
     def is_json(self) -> bool:
@@ -81,16 +81,27 @@ class Sieve:
 
     def finish(self) -> None:
         template: dict[str, Any] = {}
-        if rules := [self._rule(selector) for selector in self.selection]:
-            template["fields"] = {f"text{number}" if number > 1 else "text": r for number, r in enumerate(rules, 1)}
-        elif self.source:
-            template["fields"] = {"text": {"regex": "(?s).+"}}
-        elif self.needs_text or self.phrases or self.regexes:
-            template["changes"] = "text"
+        if fields := self._fields():
+            template["fields"] = fields
+        elif self.tests or self.phrases or self.regexes:
+            template["changes"] = "text"  # with no rules, a feed would give rows in place of text
         if removed := self.removable():
             template["remove"] = list(dict.fromkeys(removed))
         ignore = {"text": self.phrases, "regex": self.regexes, "presets": self.presets}
         self.draft.set(template=template, ignore={key: rules for key, rules in ignore.items() if rules})
+        if self.tests:  # on their own, they might hold at the first check
+            changed = " or ".join(f"changed({name})" for name in fields or ["text"])
+            self.draft.set(when=" and ".join([f"({changed})" if len(fields) > 1 else changed, *self.tests]))
+
+    def _fields(self) -> dict[str, dict[str, Any]]:
+        if not self.selection:
+            return {"text": {"regex": "(?s).+"}} if self.source else {}
+        rules: list[dict[str, Any]] = [self._rule(selector) for selector in self.selection]
+        if self.hides_lines and not self.source and not self.is_json:
+            # No element marks the lines of a <pre>. Only its HTML has them.
+            paths = (f"({selectors.as_xpath(selector)})/descendant-or-self::pre" for selector in self.selection)
+            rules.append({"xpath": " | ".join(paths), "keep": "inner_html", "optional": True})
+        return {f"text{number}" if number > 1 else "text": rule for number, rule in enumerate(rules, 1)}
 
     def _rule(self, selector: Selector) -> dict[str, str]:
         """A match's text is one line, so a rule that hides a line would otherwise hide the whole match."""

@@ -12,6 +12,7 @@ from msgspec import Struct
 from pagehound.config.yamlfile import from_yaml
 from pagehound.errors import ConfigError
 from pagehound.importers.draft import NEVER_RUN, Draft, Source, Unfit, shaped
+from pagehound.importers.sieve import Sieve
 from pagehound.importers.urlwatch_filters import apply_filters
 
 FORM = "application/x-www-form-urlencoded"
@@ -110,22 +111,16 @@ def _fill(draft: Draft, data: dict[str, Any], document: str) -> None:
     draft.set(tags=[job.tags] if isinstance(job.tags, str) else job.tags, paused=not _yes(job.enabled))
     draft.set(damp=job.compared_versions > 1)
     _request(draft, job, document)
-    apply_filters(draft, job.filters or job.filter)
-    for key in ("additions_only", "deletions_only"):
-        if _yes(getattr(job, key)):
-            _one_way(draft, "added" if key == "additions_only" else "removed")
+    sieve = Sieve(draft, source=True)
+    apply_filters(sieve, job.filters or job.filter, markdown=bool(job.filters))
+    if _yes(job.additions_only) != _yes(job.deletions_only):
+        sieve.tests.append("added(text)" if _yes(job.additions_only) else "removed(text)")
+    sieve.finish()
     for key in data:
         if key in _CHANGE_THE_PAGE:
             draft.hold(key, "Pagehound has no such setting")
         elif key not in (*_Job.__struct_fields__, *_NO_EFFECT):
             draft.omit(key, _REASONS.get(key, "Pagehound has no such setting"))
-
-
-def _one_way(draft: Draft, way: str) -> None:
-    template = draft.settings.setdefault("template", {})
-    if "fields" not in template:
-        template["changes"] = "text"
-    draft.set(when=f"changed(text) and {way}(text)")
 
 
 def _request(draft: Draft, job: _Job, document: str) -> None:

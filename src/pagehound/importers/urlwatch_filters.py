@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagehound.importers import regexes, selectors
-from pagehound.importers.draft import NEVER_RUN, Draft, Unfit
+from pagehound.importers.draft import NEVER_RUN, Unfit
 from pagehound.importers.selectors import Selector
 from pagehound.importers.sieve import Sieve, sees_beyond_text
 
 MAX_FILTERS = 100
+_BY_NAME = {f"element-by-{name}": name for name in ("id", "class", "style", "tag")}
 _MAIN_OPTION = {
     "css": "selector",
     "xpath": "path",
@@ -20,7 +21,7 @@ _MAIN_OPTION = {
     "delete_lines_containing": "text",
     "re.sub": "pattern",
     "re.findall": "pattern",
-    **{f"element-by-{name}": name for name in ("id", "class", "style", "tag")},
+    **_BY_NAME,
 }
 _TO_TEXT = ("html2text", "pdf2text", "pypdf", "format-json", "jsontoyaml")
 _HARMLESS = ("strip", "striplines", "reverse", "absolute_links")
@@ -29,18 +30,18 @@ _PICKING = ("grep", "keep_lines_containing")
 _HIDING = ("grepi", "delete_lines_containing")
 
 
-def apply_filters(draft: Draft, given: object) -> None:
+def apply_filters(sieve: Sieve, given: object, *, markdown: bool) -> None:
+    """`markdown` says that a plain `html2text` keeps link addresses, as it does in webchanges."""
     steps = list(_steps(given))
     if any(kind == "ocr" for kind, _ in steps):
         raise Unfit("its `ocr` filter reads text in an image, which Pagehound cannot")
-    chain = _Chain(Sieve(draft, source=True))
+    chain = _Chain(sieve, markdown)
     for index, (kind, options) in enumerate(steps):
         try:
             chain.add(kind, options)
         except Unfit as reason:
             chain.stop(kind, options, str(reason), [kind for kind, _ in steps[index + 1 :]])
             break
-    chain.sieve.finish()
 
 
 def _steps(given: object) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -56,13 +57,14 @@ def _steps(given: object) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 class _Chain:
-    def __init__(self, sieve: Sieve) -> None:
+    def __init__(self, sieve: Sieve, markdown: bool) -> None:
         self.sieve = sieve
+        self._default_method = "html2text" if markdown else "re"
         self._reshaped = False
 
     def add(self, kind: str, options: dict[str, Any]) -> None:
         sieve = self.sieve
-        if kind in ("css", "xpath", "jq") or kind.startswith("element-by-"):
+        if kind in ("css", "xpath", "jq") or kind in _BY_NAME:
             self._select(kind, options)
         elif kind in _TO_TEXT:
             if sieve.regexes:
@@ -89,8 +91,9 @@ class _Chain:
             sieve.lose(f"filter {', '.join(lost)}", f"it follows `{kind}`")
 
     def _note_links(self, kind: str, options: dict[str, Any]) -> None:
-        if kind == "html2text" and (options.get("method") or options.get("")) in ("pyhtml2text", "html2text", "lynx"):
-            self.sieve.draft.omit("link addresses in html2text", "only visible text is compared")
+        method = options.get("method") or options.get("") or self._default_method
+        if kind == "html2text" and method in ("pyhtml2text", "html2text") and not options.get("ignore_links"):
+            self.sieve.draft.omit("link addresses", "only visible text is compared; add a rule with `attr: href`")
 
     def _select(self, kind: str, options: dict[str, Any]) -> None:
         sieve = self.sieve

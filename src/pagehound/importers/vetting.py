@@ -1,6 +1,7 @@
 """From a draft to settings that pass the checks of any watch. A part that fails them is left out."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,6 +13,9 @@ from pagehound.importers.draft import Draft, Unfit
 from pagehound.importers.sieve import SEES_MORE
 from pagehound.watch.catalog import Catalog
 from pagehound.watch.settings import Settings, name_from
+
+Admit = Callable[[Settings], object]
+"""A further check of each watch, which raises a ConfigError with the key at fault."""
 
 MAX_URL = 10_000
 MAX_TITLE = 100
@@ -31,7 +35,7 @@ _WITHOUT = {
 }
 
 
-def vetted(draft: Draft, catalog: Catalog) -> Settings:
+def vetted(draft: Draft, catalog: Catalog, admit: Admit | None) -> Settings:
     """Raises UsageError if the draft makes no watch."""
     if not draft.url.strip() or len(draft.url) > MAX_URL:
         raise Unfit(f"it has no URL, or one longer than {MAX_URL:,} characters")
@@ -43,6 +47,8 @@ def vetted(draft: Draft, catalog: Catalog) -> Settings:
         try:
             settings = catalog.read({"name": tidy(draft.title) or name_from(url), "url": url} | draft.settings, None)
             catalog.library.plan(settings).check()
+            if admit:
+                admit(settings)
         except ConfigError as error:
             _leave_out(draft, error)
         else:
@@ -100,7 +106,7 @@ def _vet_targets(draft: Draft) -> None:
 
 def _leave_out(draft: Draft, error: ConfigError) -> None:
     key, settings = str(error.path[0]) if error.path else "", draft.settings
-    if key == "notify" and key in settings:
+    if key == "notify" and len(error.path) > 1 and settings.get(key):
         del settings[key][int(error.path[1])]
         draft.omit("a notification URL", error.message)
     elif key in _SHAPE_THE_PAGE and settings.pop(key, None):

@@ -29,10 +29,7 @@ def fill(draft: Draft, watched: Watched) -> None:
     links = entry.render_anchor_tag_content
     if watched.settings.application.render_anchor_tag_content if links is None else links:
         draft.omit("render_anchor_tag_content", "a link's address is not compared; add a rule with `attr: href`")
-    if tests := _tests(sieve, watched):
-        # Without `changed`, a condition that holds at the first check would raise an alert.
-        draft.set(when=" and ".join(["changed(text)", *tests]))
-        sieve.needs_text = True
+    sieve.tests = _tests(sieve, watched)
     sieve.finish()
 
 
