@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pagehound.api import aextract, extract, open, suggest_template
+    from pagehound.api import acrawl, aextract, crawl, extract, open, suggest_template
     from pagehound.errors import ConfigError, OutputError, PageError, PagehoundError, StoreError, UsageError
     from pagehound.hound import Hound
     from pagehound.page import Page
@@ -16,7 +16,7 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
-    "api": ("aextract", "extract", "open", "suggest_template"),
+    "api": ("acrawl", "aextract", "crawl", "extract", "open", "suggest_template"),
     "errors": ("ConfigError", "OutputError", "PageError", "PagehoundError", "StoreError", "UsageError"),
     "hound": ("Hound",),
     "page": ("Page",),
@@ -37,7 +37,9 @@ __all__ = [
     "StoreError",
     "Template",
     "UsageError",
+    "acrawl",
     "aextract",
+    "crawl",
     "extract",
     "open",
     "suggest_template",

@@ -39,6 +39,38 @@ def aextract(
     return in_thread(extract(sources, template, **options))
 
 
+def crawl(
+    url: str | Iterable[str],
+    template: Rules | None = None,
+    *,
+    store: str | os.PathLike[str] | None = None,
+    name: str | None = None,
+    workers: int | None = None,
+    **settings: Any,
+) -> Iterator[Record]:
+    """A record for each page of a site, or each URL of a list. The crawl is kept only if a `store` is given."""
+    from pagehound.crawler.settings import course_of
+    from pagehound.pipeline.pool import Pool
+
+    start, rules = url if isinstance(url, str) else list(url), Template.of(template)
+    course_of(start, settings)  # a mistake is told now, not at the first record
+
+    def records() -> Iterator[Record]:
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory(prefix="pagehound-") as folder, Pool(workers) as pool:
+            pool.warm_up("pagehound.crawler.work")
+            with open(store or f"{folder}/crawl.db") as hound:
+                keep = bool(store)
+                yield from hound.crawls.start(start, rules, name=name, keep_pages=keep, pool=pool, **settings)
+
+    return records()
+
+
+def acrawl(url: str | Iterable[str], template: Rules | None = None, **options: Any) -> AsyncIterator[Record]:
+    return in_thread(crawl(url, template, **options))
+
+
 def suggest_template(
     source: Source,
     examples: Mapping[str, str] | Iterable[tuple[str, str]] = (),

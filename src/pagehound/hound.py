@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from pagehound.compare.ignore import Ignore
     from pagehound.importers.report import ImportReport
+    from pagehound.crawler.crawls import Crawls
     from pagehound.pipeline.pool import Pool
     from pagehound.suggest.repair import Repair
     from pagehound.watch.history import Difference, History
@@ -43,6 +44,12 @@ class Hound:
 
     def close(self) -> None:
         self.database.close()
+
+    @property
+    def crawls(self) -> "Crawls":
+        from pagehound.crawler.crawls import Crawls
+
+        return Crawls(self.database)
 
     def add(self, url: str, template: Rules | None = None, **settings: Any) -> str:
         """Store a watch without fetching it, and give its name."""

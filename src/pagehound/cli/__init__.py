@@ -14,6 +14,7 @@ from pagehound.errors import OutputError, PagehoundError, UsageError
 
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Extract": {"extract": ("extract",), "suggest": ("suggest",)},
+    "Crawl": {"crawl": ("crawl",), "results": ("results",)},
     "Watch": {
         "manage": ("add", "edit", "apply", "dump", "pause", "resume", "remove"),
         "importing": ("import",),
@@ -22,7 +23,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "serve": ("serve",),
         "past": ("diff", "history", "noise", "repair"),
     },
-    "Other": {"upkeep": ("demo", "doctor", "backup")},
+    "Other": {"upkeep": ("demo", "doctor", "backup"), "schema": ("schema",)},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for module, names in section.items() for name in names}
 

@@ -113,3 +113,113 @@ reads = Table(
 )
 
 tokens = Table("tokens", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+crawls = Table(
+    "crawls",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("plan", Text, nullable=False),
+    Column("rules", Text, nullable=False),
+    Column("standing", Text, nullable=False),
+    Column("passed", BigInteger, nullable=False),  # how much of the queue has been dealt with
+    Column("checks", Text),  # pages for each built-in check; null while the checks are out of date
+    Column("started_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("claimed_by", BigInteger),
+    sqlite_autoincrement=True,
+)
+
+
+def _crawl_id() -> Column[int]:
+    return Column("crawl_id", Id, ForeignKey("crawls.id", ondelete="CASCADE"), primary_key=True)
+
+
+crawl_queue = Table(
+    "crawl_queue",
+    metadata,
+    _crawl_id(),
+    Column("number", BigInteger, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("key", BigInteger, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("public", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+crawl_left_out = Table(
+    "crawl_left_out",
+    metadata,
+    _crawl_id(),
+    Column("key", BigInteger, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+crawl_pages = Table(
+    "crawl_pages",
+    metadata,
+    _crawl_id(),
+    Column("page", BigInteger, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("key", BigInteger, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("checks", Integer, nullable=False),  # those that the page fails by itself
+    Column("redirect", BigInteger),  # this and the next are keys, and the rest are digests
+    Column("canonical", BigInteger),
+    Column("title", BigInteger),
+    Column("description", BigInteger),
+    Column("h1", BigInteger),
+    Column("content", BigInteger),
+    sqlite_with_rowid=False,
+)
+
+crawl_links = Table(
+    "crawl_links",
+    metadata,
+    _crawl_id(),
+    Column("page", BigInteger, primary_key=True),
+    Column("targets", LargeBinary, nullable=False),  # packed keys: a row for each link would cost more than the page
+)
+
+crawl_bodies = Table(
+    "crawl_bodies",
+    metadata,
+    _crawl_id(),
+    Column("page", BigInteger, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("status", Integer, nullable=False),
+    Column("content_type", Text),
+    Column("time", Double, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+crawl_parts = Table(
+    "crawl_parts",  # a page's record is the sum of its parts: its own facts, the site's, and each set of rules
+    metadata,
+    _crawl_id(),
+    Column("part", Integer, primary_key=True),
+    Column("page", BigInteger, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+crawl_cells = Table(
+    "crawl_cells",  # what filters and sorts read; see crawl_cells.Cell
+    metadata,
+    _crawl_id(),
+    Column("part", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("page", BigInteger, primary_key=True),
+    Column("kind", Integer, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("present", Boolean, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
+    Column("rank", Double),
+    Column("earliest", LargeBinary),
+    Column("latest", LargeBinary),
+    Column("texts", LargeBinary, nullable=False),
+    Column("folded", LargeBinary),
+    sqlite_with_rowid=False,
+)

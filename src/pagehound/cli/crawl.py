@@ -1,0 +1,194 @@
+"""`pagehound crawl`."""
+
+import shlex
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pagehound.cli.crawl_output import columns_option, shown_layout, tell_checks, tell_standing, write_pages
+from pagehound.cli.options import Given, fetch_now, fetch_options, fetch_settings, open_store, store_option, together
+from pagehound.cli.output import output_for, output_options
+from pagehound.cli.progress import Progress
+from pagehound.cli.rules import Command, rule_options, template_from
+from pagehound.cli.terminal import tell, warn
+from pagehound.errors import ConfigError, UsageError
+
+if TYPE_CHECKING:
+    from pagehound.crawler.crawls import Crawls
+    from pagehound.crawler.run import Run
+    from pagehound.pipeline.pool import Pool
+    from pagehound.record import Record
+    from pagehound.rules.template import Template
+
+crawl_options = together(
+    click.option("--max-pages", type=int, metavar="N", help="End after this many pages."),
+    click.option("--depth", type=int, metavar="N", help="Go at most this many clicks from the start."),
+    click.option("--include", multiple=True, metavar="GLOB", help="Fetch only these paths, such as '/blog/*'."),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Fetch none of these paths."),
+    click.option("--ignore-robots", is_flag=True, help="Disregard robots.txt. For your own site."),
+    click.option("--sitemap", "sitemaps", multiple=True, metavar="URL", help="Read this sitemap, not the site's own."),
+    click.option("--no-sitemaps", is_flag=True, help="Follow links only."),
+    click.option("--ignore-traps", is_flag=True, help="Follow links that seem to lead on for ever."),
+)
+_KEYS = ("max_pages", "depth", "include", "exclude", "ignore_robots", "sitemaps", "ignore_traps")
+
+
+def crawl_settings(given: Given) -> dict[str, Any]:
+    """The `crawl_options` that were given, as CrawlSettings names them."""
+    settings = {key: given[key] for key in _KEYS if given[key] is not False and given[key] not in (None, ())}
+    return settings | {"sitemaps": False} if given["no_sitemaps"] else settings
+
+
+@click.command(cls=Command)
+@click.argument("url", required=False)
+@click.option("--name", metavar="NAME", help="What to store the crawl as. By default its host and the date.")
+@click.option("--resume", metavar="NAME", help="Go on with a crawl that was stopped, or that --max-pages ended.")
+@click.option("--urls", type=click.File("rb"), metavar="FILE", help="Fetch only the URLs of this list.")
+@click.option("--next", metavar="SELECTOR", help="Follow only this next-page link.")
+@crawl_options
+@click.option("--check-external", is_flag=True, help="Also ask for the status of links to other sites.")
+@rule_options
+@output_options
+@columns_option
+@click.option("--quiet", "-q", is_flag=True, help="Only store the pages, and print the summary.")
+@click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="Worker processes (one a core).")
+@fetch_options
+@store_option
+def crawl(url: str | None, **given: Any) -> int:
+    """Run rules and the built-in checks on every page of a site.
+
+    \b
+    Examples:
+      pagehound crawl https://shop.example/ --name shop --css price .price -o prices.xlsx
+      pagehound crawl https://example.org/ --include '/blog/*' --lacks no_author 'Written by'
+      pagehound crawl --resume shop
+    """
+    from pagehound.pipeline.pool import Pool
+
+    if [url, given["resume"], given["urls"]].count(None) != 2:
+        raise UsageError("give one of a URL to start from, --urls FILE, or --resume NAME")
+    with Pool(given["workers"]) as pool:
+        pool.warm_up("pagehound.crawler.work")
+        template = template_from(given)
+        fetch_now(given)
+        if not given["resume"]:
+            _check_output(given, template)
+        crawls = open_store(given).crawls
+        try:
+            run = (
+                _resumed(crawls, template, pool, given) if given["resume"] else _new(crawls, url, template, pool, given)
+            )
+        except ConfigError as error:
+            if len(error.path) != 1:
+                raise
+            raise UsageError(f"--{str(error.path[0]).replace('_', '-')}: {error.message}") from None
+        with run:
+            return _follow(crawls, run, given)
+
+
+def _check_output(given: Given, template: "Template | None") -> None:
+    """Before the crawl, which may take hours."""
+    from pathlib import Path
+
+    from pagehound.record import Layout
+
+    output_for(given, shown_layout(template.layout if template and not template.is_plain else Layout(), given))
+    if given["output"] not in (None, "-") and not (folder := Path(given["output"]).parent).is_dir():
+        raise UsageError(f"cannot write {given['output']}: there is no folder {folder}")
+
+
+def _own_settings(given: Given) -> dict[str, Any]:
+    return crawl_settings(given) | {key: given[key] for key in ("next", "check_external") if given[key]}
+
+
+def _new(crawls: "Crawls", url: str | None, template: "Template | None", pool: "Pool", given: Given) -> "Run":
+    from pagehound.config.urllist import read_url_list
+
+    start = read_url_list(given["urls"]) if url is None else url
+    settings = _own_settings(given) | fetch_settings(given)
+    return crawls.start(start, template, name=given["name"], variables=True, pool=pool, **settings)
+
+
+def _resumed(crawls: "Crawls", template: "Template | None", pool: "Pool", given: Given) -> "Run":
+    if template or given["name"] or _own_settings(given).keys() - {"max_pages"}:
+        raise UsageError(
+            "a resumed crawl keeps its name, scope and rules; only --max-pages and fetch options can change. "
+            "Add rules with `pagehound results`"
+        )
+    return crawls.resume(given["resume"], max_pages=given["max_pages"], pool=pool, **fetch_settings(given))
+
+
+def _follow(crawls: "Crawls", run: "Run", given: Given) -> int:
+    """A file is written at the end, when every check is known. Standard output gets each page as it comes."""
+    from pagehound.cli.tally import Tally
+
+    standing, before, tally = run.standing, run.standing.pages, Tally()
+    output_for(given, shown_layout(run.layout, given))
+    tell(f"{'resuming' if given['resume'] else 'storing'} the crawl as {run.name}")
+    at_end = given["output"] not in (None, "-") or given["columns"]
+    with _stopping_on_interrupt(run), Progress(None, "pages", lambda: f"{standing.queued:,} queued") as progress:
+        records = tally.counting(_with_notes(run), progress)
+        if at_end or given["quiet"]:
+            for _ in records:
+                pass
+        else:
+            earlier = crawls.results(run.name).numbered(range(before)) if before else ()
+            write_pages(chain(earlier, records), run.layout, given, streamed=True)
+    if at_end and standing.ended and not given["quiet"]:
+        write_pages(crawls.results(run.name).records(), run.layout, given)
+    tally.report()
+    status = crawls.status(run.name)
+    tell_standing(status, f" in {progress.seconds:.1f} s" * (not before))
+    if not standing.ended:
+        tell(f"go on with: pagehound crawl --resume {shlex.quote(run.name)}")
+        return 130
+    if standing.ended != "start_failed":
+        tell_checks(status)
+    return int(standing.ended == "start_failed")
+
+
+def _with_notes(run: "Run") -> "Iterator[Record]":
+    """A rule that misses some pages is normal in a crawl. One that misses all of them is told."""
+    from pagehound.record import is_empty
+
+    unmatched, why, told = {*run.layout.fields, *run.layout.groups}, dict[str, str](), 0
+    whole = not run.standing.pages
+    for record in run:
+        unmatched = {name for name in unmatched if is_empty(record.value(name))}
+        why, record.misses = why or record.misses, {}
+        for note in run.standing.notes[told:]:
+            warn(note)
+            told += 1
+        yield record
+    for note in run.standing.notes[told:]:
+        warn(note)
+    if whole and run.standing.pages > run.standing.failed:
+        for name in sorted(unmatched):
+            warn(f"{name} matched nothing on any page" + (f"; on the first, {why[name]}" if name in why else ""))
+
+
+@contextmanager
+def _stopping_on_interrupt(run: "Run") -> Iterator[None]:
+    """The first Ctrl-C lets the crawl store what it has. A second one does not wait."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def restore() -> None:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        run.stop()
+        restore()
+
+    handlers = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        restore()

@@ -1,0 +1,98 @@
+"""The tests of a condition as SQL on one cell."""
+
+import operator
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Numeric,
+    and_,
+    case,
+    cast,
+    false,
+    func,
+    literal,
+    or_,
+    true,
+)
+
+from pagehound.compare.condition import tree
+from pagehound.compare.condition.evaluate import DATE, as_number, as_text, relates
+from pagehound.compare.condition.tree import Column, Constant, Relation, Scalar, Test
+from pagehound.store.crawl_rows import APART, FLAG, NUMBERS, PRICED_TEXTS, TEXTS, encoded, fold
+from pagehound.store.crawls import has_bytes
+from pagehound.store.tables import crawl_cells
+
+Sql = ColumnElement[bool]
+"""About one cell, it is null where the cell does not settle the matter."""
+
+_CELL = crawl_cells.c
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+RELATIONS = ORDERS | {"==": operator.eq, "!=": operator.ne}
+_MIRRORED: dict[Relation, Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+
+def of_one_cell(test: Test) -> Sql | None:
+    match test:
+        case tree.Present():
+            return _CELL.present == true()
+        case tree.Compare(left=Constant(), right=Column() | tree.Count()) if test.relation in _MIRRORED:
+            return of_one_cell(tree.Compare(_MIRRORED[test.relation], test.right, test.left))
+        case tree.Compare(left=Column(), right=Constant(value=value)):
+            return _compared(test.relation, value)
+        case tree.Compare(left=tree.Count(), right=Constant(value=float(value))) if test.relation in RELATIONS:
+            answer: Sql = RELATIONS[test.relation](_CELL.size, value)
+            return answer
+    return None
+
+
+def _compared(relation: Relation, value: Scalar) -> Sql:
+    if relation == "contains":
+        piece = encoded(fold(as_text(value)))
+        return has_bytes(func.coalesce(_CELL.folded, _CELL.texts), piece or APART)
+    on, off = (literal(relates(relation, flag, value)) for flag in (True, False))
+    ways = [(_CELL.kind == FLAG, case((_CELL.present, on), else_=off))]
+    if isinstance(value, str) and (relation not in ORDERS or DATE.match(value)):
+        ways.append((_CELL.kind.in_([PRICED_TEXTS, TEXTS]), _with_text(relation, encoded(value))))
+    if (number := as_number(value)) is not None:
+        kinds = [NUMBERS] if isinstance(value, str) else [NUMBERS, PRICED_TEXTS]
+        ways.append((_CELL.kind.in_(kinds), _with_number(relation, number)))
+    return case(*ways)
+
+
+def _with_text(relation: Relation, text: bytes) -> Any:
+    if relation in ORDERS:
+        date = _CELL.earliest if relation[0] == "<" else _CELL.latest
+        return and_(date.is_not(None), ORDERS[relation](date, text))
+    found = has_bytes(_CELL.texts, APART + text + APART)
+    if relation == "==":
+        return found
+    other_length = func.length(_CELL.texts) != _CELL.size * (len(text) + 1) + 1
+    return case((~found | other_length, true()), (_CELL.size == 1, false()))
+
+
+def _with_number(relation: Relation, number: float) -> Any:
+    low, high = _CELL.low, _CELL.high
+    if relation in ORDERS:
+        return and_(low.is_not(None), ORDERS[relation](low if relation[0] == "<" else high, number))
+    if relation == "==":
+        outside = or_(low.is_(None), low > number, high < number)
+        return case((outside, false()), ((low == number) | (high == number), true()))
+    differs = or_(low.is_(None), low != number, high != number)
+    return case((differs, true()), ((_CELL.size == 1) | (_CELL.kind == NUMBERS), false()))
+
+
+def number_of(operand: tree.Operand, cells: dict[Column, Any]) -> Any:
+    """Null unless the operand is a single number."""
+    match operand:
+        case Constant():
+            return literal(as_number(operand.value), _CELL.low.type)
+        case Column():
+            return case((cells[operand].c.size == 1, cells[operand].c.low))
+        case tree.Count(column=column):
+            return cells[column].c.size if column.kind == "search" else func.coalesce(cells[column].c.size, 0)
+    assert isinstance(operand, tree.Arithmetic)  # the other operands are for watches
+    left, right = number_of(operand.left, cells), number_of(operand.right, cells)
+    exact = left / func.nullif(right * 1.0, 0) if operand.sign == "/" else _SIGNS[operand.sign](left, right)
+    return func.round(cast(exact, Numeric), 10, type_=_CELL.low.type)

@@ -1,0 +1,124 @@
+"""Queries on crawls and their queues."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, Integer, Table, delete, func, insert, literal, select, update
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
+
+from pagehound.store.tables import crawl_left_out, crawl_pages, crawl_queue, crawls
+
+Queued = tuple[str, int, int, bool]
+"""URL, key, depth, and whether a public page led there."""
+
+
+class StoredCrawl(Struct):
+    """A row of the table, in the order of its columns."""
+
+    id: int
+    name: str
+    plan: str
+    rules: str
+    standing: str
+    passed: int
+    checks: str | None
+    started_at: float
+    updated_at: float
+    claimed_by: int | None
+
+
+class _Position(FunctionElement[int]):
+    """Where some bytes are in others, counting from 1, or else 0."""
+
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(_Position)
+def _position(element: _Position, compiler: Any, **options: Any) -> str:
+    whole, piece = (compiler.process(clause, **options) for clause in element.clauses)
+    return f"instr({whole}, {piece})" if compiler.dialect.name == "sqlite" else f"position({piece} in {whole})"
+
+
+def has_bytes(whole: ColumnElement[bytes], piece: bytes) -> ColumnElement[bool]:
+    return _Position(whole, literal(piece)) > 0
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Rows in the order of the table's columns. They go straight to the driver, which is several times quicker."""
+    if rows and connection.dialect.positional:
+        connection.exec_driver_sql(str(insert(table).compile(dialect=connection.dialect)), list(rows))
+    elif rows:
+        names = table.columns.keys()
+        connection.execute(insert(table), [dict(zip(names, row, strict=True)) for row in rows])
+
+
+def by_name(connection: Connection, name: str) -> StoredCrawl | None:
+    row = connection.execute(select(crawls).where(crawls.c.name == name)).first()
+    return StoredCrawl(*row) if row else None
+
+
+def listed(connection: Connection) -> list[StoredCrawl]:
+    return [StoredCrawl(*row) for row in connection.execute(select(crawls).order_by(crawls.c.id))]
+
+
+def names(connection: Connection) -> Sequence[str]:
+    return connection.scalars(select(crawls.c.name).order_by(crawls.c.id)).all()
+
+
+def add(connection: Connection, **values: Any) -> int:
+    return int(connection.execute(insert(crawls).values(**values).returning(crawls.c.id)).scalar_one())
+
+
+def change(connection: Connection, crawl: int, **values: Any) -> None:
+    connection.execute(update(crawls).where(crawls.c.id == crawl).values(**values))
+
+
+def remove(connection: Connection, crawl: int) -> None:
+    connection.execute(delete(crawls).where(crawls.c.id == crawl))
+
+
+def enqueue(connection: Connection, crawl: int, first: int, entries: Sequence[Queued]) -> None:
+    insert_rows(connection, crawl_queue, [(crawl, number, *entry) for number, entry in enumerate(entries, first)])
+
+
+def queue_length(connection: Connection, crawl: int) -> int:
+    """With the entries that have been dealt with."""
+    last = connection.scalar(select(func.max(crawl_queue.c.number)).where(crawl_queue.c.crawl_id == crawl))
+    return 0 if last is None else int(last) + 1
+
+
+def queued(connection: Connection, crawl: int, first: int, limit: int | None = None) -> Iterator[Queued]:
+    c = crawl_queue.c
+    query = select(c.url, c.key, c.depth, c.public).where(c.crawl_id == crawl, c.number >= first).order_by(c.number)
+    return ((url, key, depth, public) for url, key, depth, public in connection.execute(query.limit(limit)))
+
+
+def depths(connection: Connection, crawl: int, left_out: int) -> dict[int, int]:
+    """By key, for every URL met. Those that were left out have the depth `left_out`."""
+    found: dict[int, int] = {}
+    for table in (crawl_queue, crawl_left_out, crawl_pages):
+        depth = literal(left_out) if table is crawl_left_out else table.c.depth
+        for key, value in connection.execute(select(table.c.key, depth).where(table.c.crawl_id == crawl)):
+            found[key] = value if table is crawl_left_out else min(value, found.get(key, value))
+    return found
+
+
+def set_aside(connection: Connection, crawl: int, urls: Sequence[tuple[int, str, str]]) -> None:
+    """Each is a key, a URL and a reason."""
+    insert_rows(connection, crawl_left_out, [(crawl, *row) for row in urls])
+
+
+def left_out(connection: Connection, crawl: int) -> Iterator[tuple[str, str]]:
+    """Each URL with its reason."""
+    c, fetched = crawl_left_out.c, select(crawl_pages.c.key).where(crawl_pages.c.crawl_id == crawl)
+    query = select(c.url, c.reason).where(c.crawl_id == crawl, c.key.not_in(fetched)).order_by(c.reason, c.url)
+    return ((url, reason) for url, reason in connection.execute(query))
+
+
+def unfetched(connection: Connection, crawl: int, passed: int) -> Iterator[str]:
+    c, fetched = crawl_queue.c, select(crawl_pages.c.key).where(crawl_pages.c.crawl_id == crawl)
+    query = select(c.url).where(c.crawl_id == crawl, c.number >= passed, c.key.not_in(fetched)).order_by(c.number)
+    return iter(connection.scalars(query))
