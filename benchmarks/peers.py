@@ -1,0 +1,76 @@
+"""Other tools to compare with, each in a virtual environment of its own, and a fair way to run both sides."""
+
+import compileall
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from common import ROOT
+
+PEERS = ROOT / "benchmarks" / ".peers"
+
+
+@dataclass
+class Measured:
+    seconds: float
+    cpu_seconds: float
+    """Of the command and its children."""
+    peak_bytes: int
+    """The most resident memory that they had together. 0 where the system has no /proc."""
+
+
+def peer(name, *requirements):
+    """The folder of programs of a peer's environment, which is installed on first use."""
+    home = PEERS / name
+    programs = home / ("Scripts" if sys.platform == "win32" else "bin")
+    if not (home / "installed").exists():
+        subprocess.run(["uv", "venv", "-q", "--allow-existing", "-p", sys.executable, home], check=True)
+        install = ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", home, *(requirements or [name])]
+        subprocess.run(install, check=True)
+        (home / "installed").touch()
+    return programs
+
+
+def version(name, package=None):
+    code = f"from importlib.metadata import version; print(version({package or name!r}))"
+    return subprocess.check_output([peer(name) / "python", "-c", code], text=True).strip()
+
+
+def pagehound():
+    """The command, with its bytecode compiled as a peer's is."""
+    compileall.compile_dir(ROOT / "src", quiet=1)
+    return [sys.executable, "-m", "pagehound"]
+
+
+def measure(command, **options):
+    """Run a command to its end. It must succeed."""
+    peak, ended = [0], threading.Event()
+
+    def sample():
+        while not ended.wait(0.25):
+            peak[0] = max(peak[0], resident_bytes(process.pid))
+
+    before, start = os.times(), time.perf_counter()
+    with subprocess.Popen(command, **options) as process:
+        threading.Thread(target=sample, daemon=True).start()
+    seconds, after = time.perf_counter() - start, os.times()
+    ended.set()
+    if process.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}")
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Measured(seconds, cpu, peak[0])
+
+
+def resident_bytes(pid):
+    """Of a process and all below it."""
+    total = 0
+    with suppress(OSError):
+        total = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            total += sum(resident_bytes(child) for child in children.read_text().split())
+    return total
