@@ -118,13 +118,10 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("--tuning-only", action="store_true", help="leave out the held-out sites")
     options = parser.parse_args()
+    checks = {"posts in the tree": readable, "first group": suggested, "one example": from_example}
     for held_out in (False,) if options.tuning_only else (False, True):
         pages = list(forum_pages(options.data, held_out))
-        for label, check in (
-            ("posts in the tree", readable),
-            ("first group", suggested),
-            ("one example", from_example),
-        ):
+        for label, check in checks.items():
             missed = [name for name, page, posts in pages if not check(page, posts)]
             print(f"{'held out' if held_out else 'tuning'}, {label}: {len(pages) - len(missed)} of {len(pages)}")
             if missed and not held_out:

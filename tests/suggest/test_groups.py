@@ -104,6 +104,15 @@ def test_posts_hold_their_whole_body_and_a_lasting_date():
     }
 
 
+def test_a_long_signature_is_not_the_body():
+    def signed(n):
+        signature = f'<div class="signature">{f"{USERS[n]} likes long walks. " * 12}</div>' * (n > 0)
+        return post(n, f"Short note on the {NAMES[n]}").replace('<a href="/reply', f'{signature}<a href="/reply')
+
+    _, _, rows = first_group(page_of("".join(map(signed, range(3)))))
+    assert [row["text"] for row in rows] == [f"Short note on the {name}" for name in NAMES[:3]]
+
+
 def test_the_group_fits_posts_that_come_later():
     short = (post(n, f"<p>Just one paragraph from {USERS[n]} about the {NAMES[n]}.</p>") for n in range(3))
     _, group, _ = first_group(page_of("".join(short)))
@@ -115,6 +124,31 @@ def test_an_opening_post_that_stands_apart_is_a_row():
     opening = post(0).replace('class="post bg0" id="p9000"', 'class="question"')
     _, _, rows = first_group(page_of(f"{opening}<section>{''.join(map(post, range(1, 6)))}</section>"))
     assert [row["author"] for row in rows] == USERS[:6]
+
+
+def test_a_question_laid_out_unlike_its_answers_is_a_row():
+    question = """<header class="ask"><h1>Which lamp?</h1><div class="profile">zoe</div>
+    <div class="lead body">I need a lamp for a very small desk.</div></header>"""
+    _, _, rows = first_group(page_of(f"{question}<section>{''.join(map(post, range(3)))}</section>"))
+    assert [row["text"][:9] for row in rows] == ["I need a ", *["Thought 0"] * 3]
+
+
+def test_a_guest_post_without_a_profile_is_a_row():
+    extras = "".join(f'<i class="{name}">{name}</i>' for name in USERS)
+    posts = [post(n).replace('<span class="count">', f'{extras}<span class="count">') for n in range(5)]
+    posts[2] = '<div class="post"><time>Today</time><div class="body"><p>A word from a passing guest.</p></div></div>'
+    assert first_group(page_of("".join(posts)))[2][2]["text"] == "A word from a passing guest."
+
+
+def test_posts_laid_out_in_nameless_tables_are_found():
+    bodies = [f"I have had the {name} for {n + 2} years.<br>" * (n + 2) for n, name in enumerate(NAMES[:4])]
+    tables = (
+        f"""<table><tr><td><b>{USERS[n]}</b><td>0{n + 1}/02/2027 10:1{n}
+        <tr><td>Posts: {n}<td><font>{body}</font></table><br>"""
+        for n, body in enumerate(bodies)
+    )
+    _, _, rows = first_group(page_of("".join(tables)))
+    assert [row["text"] for row in rows] == [body.replace("<br>", " ").strip() for body in bodies]
 
 
 def test_nested_replies_are_rows_of_their_own():

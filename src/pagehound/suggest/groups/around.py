@@ -6,8 +6,9 @@ from turbohtml import Document, Element
 
 from pagehound.page import Page
 from pagehound.suggest.groups.outline import Box, Outline
-from pagehound.suggest.groups.rows import RowSet, likeness, named, ranked_row_sets, spread
+from pagehound.suggest.groups.rows import RowSet, ranked_row_sets
 from pagehound.suggest.groups.selectors import row_selector
+from pagehound.suggest.groups.shapes import likeness, named, spread
 
 _LIST_ITEMS = ("li", "tr", "dd", "dt")
 
@@ -33,7 +34,7 @@ def _is_record_of(outline: Outline, boxes: list[Box], row_set: RowSet) -> bool:
         return len(rows) == len(boxes) and row_set.regularity >= 0.4
     row = rows[0]
     least = 0.55 if len(members) > 4 else 0.7
-    if row_set.regularity < least or likeness(named(outline.shape(row)), named(row_set.shape)) < 0.4:
+    if row_set.regularity < least or likeness(named(outline.shape(row)), named(row_set.shape)) < least - 0.3:
         return False
     if _is_labelled_value(row) or _holds_main_heading(row, row_set.rows) or _is_running_text(boxes, row, row_set):
         return False

@@ -48,7 +48,8 @@ def _fixtures(slot: Slot) -> list[Slot]:
     """The children that the site's layout puts there, unlike the paragraphs and quotes that a writer does."""
     repeated = {child.first.kind for child in slot.children if child.repeat and child.share < slot.share}
     usual = (child for child in slot.children if child.share > 0.75 * slot.share and child.length)
-    return [child for child in usual if not _is_flow(child, repeated)]
+    signatures = (child for child in slot.children if any(map(_SIGNATURE.search, child.words)))
+    return list(dict.fromkeys([*(child for child in usual if not _is_flow(child, repeated)), *signatures]))
 
 
 def _is_flow(slot: Slot, repeated: set[str]) -> bool:

@@ -17,8 +17,9 @@ from pagehound.suggest.groups.json_arrays import json_groups
 from pagehound.suggest.groups.keys import key_of
 from pagehound.suggest.groups.names import group_name, unused_name
 from pagehound.suggest.groups.outline import Box, Outline
-from pagehound.suggest.groups.rows import ranked_row_sets, spread
+from pagehound.suggest.groups.rows import ranked_row_sets
 from pagehound.suggest.groups.selectors import row_selector
+from pagehound.suggest.groups.shapes import spread
 
 _LEAST_SHARE = 0.05
 """Of the best group's score. Below it come lists of tags and the like."""

@@ -3,24 +3,21 @@
 import math
 import re
 import statistics
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 from msgspec import Struct
 
 from pagehound.suggest.groups.outline import Box, Outline, without_digits
+from pagehound.suggest.groups.shapes import conforming, is_grid_line, lead_row, likeness, named, spread, usual_shape
 from pagehound.suggest.groups.tables import has_headings, is_heading_row
-
-T = TypeVar("T")
 
 _NUMBERED_ID = re.compile(r"(\D*)\d")
 _NEVER_ROWS = frozenset(("tbody", "thead", "tfoot", "th", "img", "button", "label", "b", "i", "em", "strong"))
 _MOST_EXAMINED = 80
 _BOXES_EXAMINED = 300
-_RICHNESS = (0.0, 0.15, 0.5, 0.7, 0.85, 0.95, 1.0)
+_RICHNESS = (0.0, 0.12, 0.5, 0.7, 0.85, 0.95, 1.0)
 """By the number of values that differ from row to row."""
 
 
@@ -56,24 +53,6 @@ def ranked_row_sets(outline: Outline, around: Sequence[Box] = ()) -> list[RowSet
     promising = sorted(alike, key=lambda rows: (-_promise(rows), rows[0].start, len(rows)))[:_MOST_EXAMINED]
     found = [row_set for rows in promising if (row_set := _examine(outline, rows))]
     return sorted((each for each in found if _cover(each.rows, around)), key=lambda each: -each.score)
-
-
-def spread(items: Sequence[T], count: int) -> list[T]:
-    """At most `count` items, evenly spaced from the first to the last."""
-    if len(items) <= count:
-        return list(items)
-    return [items[step * (len(items) - 1) // (count - 1)] for step in range(count)]
-
-
-def likeness(one: set[str], other: set[str]) -> float:
-    """From 0 to 1: how far two shapes agree."""
-    shared = len(one & other)
-    return (shared + 1) / (len(one) + len(other) - shared + 1)
-
-
-def named(shape: set[str]) -> set[str]:
-    """The kinds with a class, which come from the site's layout more than from what people write."""
-    return {kind for kind in shape if "." in kind}
 
 
 def _cover(rows: Sequence[Box], boxes: Sequence[Box]) -> bool:
@@ -122,7 +101,7 @@ def _marks(box: Box) -> set[str]:
 def _weight(row: Box, nested: int = 0) -> float:
     """Many modest rows outweigh a few large ones, and prose outweighs links."""
     content = row.length - 0.7 * row.link_length + 25 * min(row.images, 1)
-    return math.sqrt(content * (1 - nested / (row.length + 1))) * (0.25 if row.furniture else 1)
+    return math.sqrt(content * (1 - nested / (row.length + 1))) * (0.2 if row.furniture else 1)
 
 
 def _promise(rows: Sequence[Box]) -> float:
@@ -131,39 +110,22 @@ def _promise(rows: Sequence[Box]) -> float:
 
 
 def _examine(outline: Outline, candidates: Sequence[Box]) -> RowSet | None:
-    shapes = _conforming({row: outline.shape(row) for row in candidates})
+    shapes = conforming({row: outline.shape(row) for row in candidates})
     if len(shapes) < 2:
         return None
-    rows, usual = list(shapes), _usual(shapes.values())
+    rows, usual = list(shapes), usual_shape(shapes.values())
     regularity = statistics.fmean(likeness(shape, usual) for shape in shapes.values())
     values, novelty = _variation(outline, rows, usual)
     quality = _RICHNESS[min(values, 6)] * regularity * math.sqrt(novelty) * _kinship(rows)
     if rows[0].tag == "td" and rows[0].parent is rows[1].parent:
         quality *= 0.5 if values > 2 else 0
-    if values > 2 and (lead := _lead(outline, rows, usual)):
+    if all(is_grid_line(outline, row) for row in spread(rows[:-1], 5)):
+        quality *= 0.5
+    if values > 2 and (lead := lead_row(outline, rows, usual)):
         rows = [lead, *rows]
-    return RowSet(rows, usual, regularity, values, quality * _content(rows)) if quality else None
-
-
-def _conforming(shapes: dict[Box, set[str]]) -> dict[Box, set[str]]:
-    """Less the spacers, headings and advertisements among the rows, and a wrapper around most of them."""
-    usual = _usual(shapes.values())
-    [(kind, count)] = Counter(row.kind for row in shapes).most_common(1)
-    starts = [row.start for row in shapes]
-    usual_length = statistics.median(row.length for row in shapes)
-
-    def conforms(row: Box) -> bool:
-        held = bisect_left(starts, row.end) - bisect_left(starts, row.start) - 1
-        if held > 0.8 * len(starts) and row.classes != next(reversed(shapes)).classes:
-            return False
-        is_stranger = row.kind != kind and count > 0.8 * len(starts)
-        if is_stranger and row.length < usual_length / 2:
-            return False
-        if len(usual) < 4 and row.kind == kind and row.tag != "tr":
-            return True  # plain items differ by an emphasis or a link, and are still one list
-        return len(shapes[row] & usual) >= (0.75 if is_stranger else 0.5) * len(usual)
-
-    return _one_phase({row: shape for row, shape in shapes.items() if conforms(row)})
+    return (
+        RowSet(rows, usual, regularity, values, quality * _content(rows) * _certainty(rows, usual)) if quality else None
+    )
 
 
 def _kinship(rows: list[Box]) -> float:
@@ -176,46 +138,18 @@ def _kinship(rows: list[Box]) -> float:
     return min(1, (commonest + 1) / len(rows)) ** 2 * (1.1 if identified else 1)
 
 
+def _certainty(rows: list[Box], usual: set[str]) -> float:
+    """Two plain elements may be alike by chance; two elaborate ones are not."""
+    return 1 - 1 / (len(rows) * (1 + len(named(usual)) / 5))
+
+
 def _content(rows: list[Box]) -> float:
     """The rows' weight together, where one giant counts for no more than three of the rest."""
     nested = _nested_lengths(rows)
     weights = [_weight(row, nested[row]) for row in rows]
     ceiling = 3 * statistics.median_low(weights)
     total = sum(min(weight, ceiling) for weight in weights)
-    return total * (len(rows) - 1) / len(rows) * (0.8 if any(nested.values()) else 1)
-
-
-def _one_phase(rows: dict[Box, set[str]]) -> dict[Box, set[str]]:
-    """Where a record takes several siblings in turn, such as a byline and a body, the fullest of them."""
-    if len(rows) < 6:
-        return rows
-    shapes = list(rows.values())[:60]
-    apart = [statistics.fmean(map(likeness, shapes, shapes[gap:])) for gap in (1, 2, 3, 4)]
-    kinds = [row.kind for row in rows]
-    if max(apart) - apart[0] < (0.12 if all(map(str.__ne__, kinds, kinds[1:])) else 0.25):
-        return rows
-    fullest = rows[sorted(rows, key=lambda row: row.length)[len(rows) * 5 // 6]]
-    least = apart[0] + 0.1
-    return {row: shape for row, shape in rows.items() if likeness(shape, fullest) > least}
-
-
-def _lead(outline: Outline, rows: list[Box], usual: set[str]) -> Box | None:
-    """A row that stands apart before the others, as a thread's opening post often does."""
-    names = named(usual)
-    if len(names) < 3 or rows[0].prose < rows[0].link_length:
-        return None
-    fullest = max(outline.inside(rows[0])[1:], key=lambda box: (box.kind in names, box.prose, box.start))
-    earlier = outline.kinds[: rows[0].start]
-    if earlier.count(fullest.kind) != 1:
-        return None
-    lineage = [box for box in outline.boxes[earlier.index(fullest.kind)].lineage() if not box.holds(rows[0])]
-    fits = {box: likeness(named(outline.shape(box)), names) for box in lineage}
-    return max((box for box in fits if fits[box] > 0.55), key=lambda box: fits[box], default=None)
-
-
-def _usual(shapes: Collection[set[str]]) -> set[str]:
-    counts = Counter(kind for shape in shapes for kind in shape)
-    return {kind for kind, count in counts.items() if 2 * count > len(shapes)}
+    return total * (0.8 if any(nested.values()) else 1)
 
 
 def _variation(outline: Outline, rows: list[Box], usual: set[str]) -> tuple[int, float]:

@@ -7,7 +7,8 @@ from turbohtml import Element
 
 from pagehound.suggest.candidates import best_selector, selectors
 from pagehound.suggest.groups.outline import HEADINGS, Box, Outline
-from pagehound.suggest.groups.rows import RowSet, spread
+from pagehound.suggest.groups.rows import RowSet
+from pagehound.suggest.groups.shapes import is_sparse_row, spread
 from pagehound.suggest.groups.slots import Slot
 from pagehound.suggest.groups.tables import is_heading_row
 from pagehound.suggest.naming import STABLE, Mark, marks_of, meaningful_classes, tag_mark
@@ -31,17 +32,21 @@ def _fittest(outline: Outline, rows: list[Box], shape: set[str]) -> tuple[str, f
     wanted = {row.element for row in rows}
     faults: dict[Mark, float] = {}
 
+    def counts(match: Element) -> bool:
+        box = None if match in wanted else outline.box_of.get(match)
+        is_sibling = box is not None and box.parent is rows[-1].parent
+        return not (box and is_sibling and is_sparse_row(box, outline.shape(box), rows[-1].kind, shape))
+
     def best_of(marks: list[Mark]) -> Mark:
         for mark in sorted(marks, key=lambda mark: mark.cost)[:_MOST_TRIED]:
             if all(mark.cost < other.cost + fault for other, fault in faults.items()):
-                faults[mark] = _faults(outline, wanted, outline.tree.select(mark.css))
+                faults[mark] = _faults(outline, wanted, list(filter(counts, outline.tree.select(mark.css))))
         return min(faults, key=lambda mark: mark.cost + faults[mark])
 
     best = best_of(list(_plain_selectors(rows)))
     if faults[best] > 4:
-        found = selectors(outline.tree, [row.element for row in spread(rows, 3)])
-        general = (each for each in found if ", " not in each.css)  # a list of today's rows misses tomorrow's
-        best = best_of([Mark(css, cost) for css, matches, cost in general if wanted.issubset(matches)])
+        found = selectors(outline.tree, [rows[len(rows) // 2].element])
+        best = best_of([Mark(css, cost) for css, matches, cost in found if wanted.issubset(matches)])
     if faults[best]:
         tests = list(_filters(outline, rows, shape))
         best = best_of([Mark(best.css + test, best.cost + _FILTER) for test in tests])

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pagehound.page.text import text_of
 from pagehound.suggest.groups.names import words_on
 from pagehound.suggest.groups.outline import Box, Outline
-from pagehound.suggest.groups.rows import likeness, spread
+from pagehound.suggest.groups.shapes import likeness, spread
 from pagehound.suggest.naming import meaningful_classes
 
 _SAMPLE = 16
