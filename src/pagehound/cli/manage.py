@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pagehound.cli.crawl import crawl_options, crawl_settings
 from pagehound.cli.options import Given, fetch_options, fetch_settings, open_store, store_option, together
 from pagehound.cli.output import write_text
 from pagehound.cli.rules import Command, has_inline_rules, rule_options, template_from
@@ -24,6 +25,8 @@ watch_options = together(
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag, which may carry shared settings."),
     click.option("--ignore", multiple=True, metavar="RULE", help="dates, times, numbers, order, case, or 'css: .ad'."),
     click.option("--next", metavar="SELECTOR", help="Follow this link through a list's pages."),
+    click.option("--crawl", is_flag=True, help="Watch the whole site."),
+    crawl_options,
     click.option("--save", multiple=True, metavar="FILE", help="Append the record to this file at each change."),
     click.option("--timezone", metavar="ZONE", help="For the schedule and date macros, such as Europe/Paris."),
     click.option("--set", nargs=2, multiple=True, metavar="KEY YAML", help="Any other key of a watch file."),
@@ -37,6 +40,8 @@ def _settings(given: Given) -> dict[str, Any]:
 
     keys = ("name", "url", "every", "when", "notify", "tags", "next", "save", "timezone")
     settings = {key: given[key] for key in keys if given.get(key) not in (None, ())} | fetch_settings(given)
+    if (crawl := crawl_settings(given)) or given["crawl"]:
+        settings["crawl"] = crawl or True
     if given["ignore"]:
         pairs = (rule.partition(":") for rule in given["ignore"])
         settings["ignore"] = [{kind: rule.strip()} if rule else kind for kind, _, rule in pairs]

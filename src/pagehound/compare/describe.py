@@ -68,7 +68,11 @@ def _change(change: Change, template: Template) -> str:
     name = changed_rule(change)
     prefix = f"{change.url} " if change.url else ""
     if not name:
-        return f"{'+ new page' if change.kind == 'added' else '- page gone'}: {change.url}"
+        values = change.new if change.kind == "added" else change.old
+        facts = "; ".join(filter(None, (change.note, *(f"{key}: {brief(value)}" for key, value in values.items()))))
+        return f"{'+ new page' if change.kind == 'added' else '- page gone'}: {change.url}" + f" ({facts})" * bool(
+            facts
+        )
     if change.kind == "missing":
         was = "" if change.group or is_empty(change.old) else f" (was {brief(change.old)})"
         return f"{prefix}{name}: finds nothing{was}{f': {change.note}' if change.note else ''}"

@@ -75,3 +75,4 @@ class PendingSave(Struct):
     times: Times
     layout: Layout
     records: list[Record]
+    several_pages: bool

@@ -18,7 +18,7 @@ import msgspec
 from pagehound.deliver.retry import give_up_for_now
 from pagehound.deliver.save import PendingSave, Save
 from pagehound.errors import PagehoundError
-from pagehound.export import ColumnsChanged, write_appended
+from pagehound.export import ColumnsChanged, Output, write_appended
 from pagehound.record import Layout, Record
 from pagehound.store import outbox
 from pagehound.store.database import Database
@@ -31,7 +31,8 @@ _MAX_BATCH_RECORDS = 20_000
 class _Batch:
     """Saves that follow each other into one file with the same columns, and are written in one go."""
 
-    save: Save
+    mode: str
+    output: Output
     layout: Layout
     items: list[Item] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
@@ -70,10 +71,11 @@ def _batches(database: Database, items: list[Item]) -> Iterator[tuple[Path, _Bat
                 continue
         save, pending = (msgspec.json.decode(item.target, type=Save), msgspec.json.decode(content, type=PendingSave))
         path = Path(os.path.realpath(save.path(pending.variables, pending.times)))
+        shape = save.mode, msgspec.structs.replace(save.output, several_pages=pending.several_pages), pending.layout
         batch = open_batches.get(path)
-        if batch and (batch.save.output, batch.save.mode, batch.layout) != (save.output, save.mode, pending.layout):
+        if batch and (batch.mode, batch.output, batch.layout) != shape:
             yield path, open_batches.pop(path)
-        batch = open_batches.setdefault(path, _Batch(save, pending.layout))
+        batch = open_batches.setdefault(path, _Batch(*shape))
         batch.items.append(item)
         batch.records[0 if save.mode == "replace" else len(batch.records) :] = pending.records
         if (held := held + len(pending.records)) > _MAX_BATCH_RECORDS:
@@ -117,8 +119,8 @@ def _stage(staging: Path, first: Path, batch: _Batch) -> Path:
         with suppress(ColumnsChanged), staging.open("wb") as file:
             if existing:
                 shutil.copymode(existing, staging)
-            appended = existing if batch.save.mode == "append" else None
-            write_appended(appended, batch.records, batch.layout, batch.save.output, file)
+            appended = existing if batch.mode == "append" else None
+            write_appended(appended, batch.records, batch.layout, batch.output, file)
             file.flush()
             os.fsync(file.fileno())
             return path

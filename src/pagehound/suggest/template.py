@@ -14,7 +14,7 @@ def template_for(
 ) -> Template:
     """With neither examples nor `groups`: the `auto` fields that the page has, and its best group."""
     from pagehound.suggest.examples import learn
-    from pagehound.suggest.groups import suggest_groups
+    from pagehound.suggest.groups import needs_noscript, suggest_groups
 
     if counter and not examples:
         raise UsageError("a counter-example narrows an example; give one of those too")
@@ -25,6 +25,7 @@ def template_for(
         taken = {*data.get("fields", ()), *data.get("groups", ())}
         found = suggest_groups(page) if groups else suggest_groups(page, 1)
         data["groups"] = data.get("groups", {}) | {name: group for name, group in found.items() if name not in taken}
+        data["noscript"] = data.get("noscript", bool(found) and needs_noscript(page))
     if not any(data.values()):
         raise UsageError("the page has no repeating records; show what you want with --example NAME VALUE")
     return Template.from_dict(data)

@@ -14,7 +14,7 @@ from pagehound.errors import UsageError
 from pagehound.store import outbox, watches
 from pagehound.store.watches import StoredWatch
 from pagehound.watch.library import Library
-from pagehound.watch.settings import Settings, Watch, name_from, read_settings
+from pagehound.watch.settings import Settings, Watch, name_from, read_settings, shown_url
 from pagehound.watch.state import WatchState
 
 _TIMING = ("every", "timezone", "active", "jitter")
@@ -82,7 +82,7 @@ class Catalog:
         watch, now = plan.watch, time.time()
         row = {
             "name": watch.name,
-            "url": watch.url,
+            "url": shown_url(watch.url),
             "settings": _json(settings),
             "applied": stored.applied if stored and applied is None else _json(applied),
             "tags": _json(watch.tags),

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection
-
-from pagehound.errors import ConfigError, PageError, StoreError
+from pagehound.errors import PageError
 from pagehound.pipeline.pool import Pool
-from pagehound.pipeline.worker import as_page_error
-from pagehound.store import history, outbox, watches
+from pagehound.store import watches
 from pagehound.store.database import Database
 from pagehound.store.watches import StoredWatch
-from pagehound.watch.check import Report, check_page, failed
-from pagehound.watch.judge import Occasion, Steps
+from pagehound.watch.check import check_page
+from pagehound.watch.judge import Occasion
 from pagehound.watch.library import Library
+from pagehound.watch.memory import Memory
+from pagehound.watch.report import Report, failed, write_reports
 from pagehound.watch.result import CheckResult
-from pagehound.watch.state import Version, WatchState
+from pagehound.watch.state import WatchState
+from pagehound.watch.steps import Steps, drive
 
 _BATCH_SECONDS = 0.25
 _BATCH_SIZE = 500
@@ -57,8 +57,9 @@ class Checker:
                 plan, plan.digest(self._overrides), now, stored.checked_at, state.versions + 1, scheduled
             )
             self._running += 1
-            steps = check_page(stored, occasion, state, self._overrides, partial(self._version, stored.id, ""))
-            self._advance(stored, occasion, steps, None)
+            check = _check_site if plan.watch.crawl else check_page
+            steps = check(stored, occasion, state, self._overrides, Memory(self._database, stored.id))
+            drive(self._pool, steps, partial(self._finish, stored, occasion))
         if put_off:
             with self._database.write() as connection:
                 watches.change(connection, put_off)
@@ -79,59 +80,19 @@ class Checker:
             current = watches.unedited(connection, [report.stored for report in self._reports])
             stale = [report.stored.id for report in self._reports if report.stored.id not in current]
             reports = [report for report in self._reports if report.stored.id in current]
-            _write(connection, reports)
+            write_reports(connection, reports)
             watches.release(connection, self._claimant, stale)
         self._reports, self._written_at = [], time.monotonic()
         self.overtaken += stale
         return [report.result for report in reports]
 
-    def _advance(self, stored: StoredWatch, occasion: Occasion, steps: Steps[Report], result: Any) -> None:
-        try:
-            job = steps.throw(result) if isinstance(result, PageError) else steps.send(result)
-        except StopIteration as end:
-            self._finish(end.value)
-        except (ConfigError, StoreError) as error:
-            kind = "settings" if isinstance(error, ConfigError) else "store"
-            self._finish(failed(stored, occasion, PageError(kind, str(error))))
-        except Exception as error:  # noqa: BLE001 - one watch never stops the others
-            self._finish(failed(stored, occasion, as_page_error(error)))
-        else:
-            self._pool.submit(job, partial(self._advance, stored, occasion, steps))
-
-    def _finish(self, report: Report) -> None:
+    def _finish(self, stored: StoredWatch, occasion: Occasion, report: Report | PageError) -> None:
         self._running -= 1
-        self._reports.append(report)
-
-    def _version(self, watch_id: int, page: str, number: int) -> tuple[Version, history.Base] | None:
-        with self._database.read() as connection:
-            found = history.version(connection, watch_id, page, number)
-        return (Version.of(found[0]), found[1]) if found else None
+        self._reports.append(failed(stored, occasion, report) if isinstance(report, PageError) else report)
 
 
-def _write(connection: Connection, reports: list[Report]) -> None:
-    watches.change(connection, [_columns(report) for report in reports])
-    versions = [version for report in reports for version in report.versions]
-    history.add(connection, versions, [report.change for report in reports if report.change])
-    outbox.add(connection, [item for report in reports for item in report.outbox])
-    for report in reports:
-        count, seconds = report.occasion.plan.watch.retention
-        if (count or seconds) and report.versions:
-            since = report.occasion.now - seconds if seconds else None
-            first = history.first_number_kept(connection, report.stored.id, count=count, since=since)
-            needed = {("", number) for number in report.state.page.missing.values()}
-            history.prune(connection, report.stored.id, first, needed)
+def _check_site(*arguments: Any) -> Steps[Report]:
+    """The crawler is loaded only for a watch that needs it."""
+    from pagehound.watch.site.check import check_site
 
-
-def _columns(report: Report) -> dict[str, Any]:
-    stored, now = report.stored, report.occasion.now
-    slot = max(now, stored.due_at) if report.occasion.scheduled else now  # a round may take it a little early
-    return {
-        "watch_id": stored.id,
-        "claimed_by": None,
-        "checked_at": now,
-        "changed_at": now if report.result.outcome == "changed" else stored.changed_at,
-        "due_at": report.occasion.plan.watch.schedule.next_due(stored.name, slot),
-        "health": report.health,
-        "summary": report.summary,
-        "state": report.state.to_json(),
-    }
+    return check_site(*arguments)

@@ -73,6 +73,4 @@ def _days(word: str) -> list[int]:
 
 
 def _refusal(word: str) -> ConfigError:
-    return ConfigError(
-        f"cannot read {word!r}; write days and 24-hour times, as in Mon-Fri 09:00-17:30", "active"
-    )
+    return ConfigError(f"cannot read {word!r}; write days and 24-hour times, as in Mon-Fri 09:00-17:30", "active")

@@ -1,9 +1,9 @@
 """From what a worker saw of one page to that page's changes and its next state."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import xxhash
@@ -12,7 +12,7 @@ from pagehound.compare.records import Comparison, compare, edited_rules
 from pagehound.config.secrets import scrub
 from pagehound.errors import PageError
 from pagehound.pipeline.job import Job
-from pagehound.record import Change, Record
+from pagehound.record import Change, Record, is_empty
 from pagehound.rules.macros import Times
 from pagehound.rules.template import Past, Template, template_from_json
 from pagehound.store.history import Base
@@ -21,10 +21,7 @@ from pagehound.watch.plan import Plan
 from pagehound.watch.proposals import with_proposals
 from pagehound.watch.saves import Saving, records_to_save
 from pagehound.watch.state import PageState, Version
-
-T = TypeVar("T")
-Steps = Generator[Job, Any, T]
-"""Work that yields each job that it needs done, and is sent the result or thrown the PageError."""
+from pagehound.watch.steps import Steps
 
 Versions = Callable[[int], tuple[Version, Base] | None]
 
@@ -44,6 +41,8 @@ class Occasion:
     number: int
     """What its versions are numbered, if it keeps any."""
     scheduled: bool
+    proposed: set[str] = field(default_factory=set)
+    """The rules that a repair has been sought for. One page of a site is enough."""
 
     def moment(self, seconds: float) -> datetime:
         return datetime.fromtimestamp(seconds, self.plan.watch.schedule.zone)
@@ -76,9 +75,18 @@ def probe_for(occasion: Occasion, state: PageState) -> Probe:
     past = Past(datetime.fromtimestamp(occasion.last_check, UTC) if occasion.last_check else None, state.messages)
     own_templates = [template for save, template in plan.saves if save.template is not None]
     probe = Probe(
-        plan.template, own_templates, occasion.moment(occasion.now), past, state.has_text, next=plan.watch.next
+        plan.template,
+        own_templates,
+        occasion.moment(occasion.now),
+        past,
+        state.has_text,
+        next=None if plan.watch.crawl else plan.watch.next,
     )
-    if state.plan == occasion.digest and not plan.watch.next and all(save.after == "change" for save, _ in plan.saves):
+    if (
+        state.plan == occasion.digest
+        and not probe.next
+        and not any(plan.saves_unchanged(save) for save, _ in plan.saves)
+    ):
         probe.record, probe.content = state.record, state.content
         probe.body = "" if plan.template.dated else state.body
     return probe
@@ -90,12 +98,13 @@ def validators(occasion: Occasion, state: PageState, probe: Probe) -> tuple[str 
     return (state.etag, state.last_modified) if probe.body and recent and not state.stale_validators else (None, None)
 
 
-def judge(occasion: Occasion, state: PageState, seen: Observation, versions: Versions) -> Steps[Finding]:
+def judge(occasion: Occasion, state: PageState, seen: Observation, versions: Versions, url: str) -> Steps[Finding]:
+    """`url` is the page's name in its records."""
     after = _noted(occasion, state, seen)
     if seen.detail is None:
         return Finding(after)
     plan, detail = occasion.plan, seen.detail
-    _hide_secrets(detail, plan)
+    _name_pages(detail, plan, url)
     previous, base = (versions(state.version) if state.version else None) or (None, None)
     old, edited = yield from _baseline(occasion, state, previous)
     was_missing = [name for name in state.missing if name not in state.repaired]
@@ -103,7 +112,14 @@ def judge(occasion: Occasion, state: PageState, seen: Observation, versions: Ver
     after.missing = {name: 0 if name in edited else state.missing.get(name, state.version) for name in found.missing}
     after.repaired, after.messages = [], _message_times(plan.template, state, detail)
     _highlight(plan, old, found, detail.record)
-    changes = yield from with_proposals(found.changes, plan, previous, detail, after.missing)
+    changes = found.changes
+    if plan.watch.crawl:  # on most of a site's pages, most rules never match
+        changes = [change for change in changes if change.kind != "missing" or not is_empty(change.old)]
+        after.missing = {
+            name: last if name in state.missing or _has_matched(name, old) else 0
+            for name, last in after.missing.items()
+        }
+    changes = yield from with_proposals(changes, plan, previous, detail, after.missing, occasion.proposed)
     finding = Finding(after, old is None, changes, old, detail.record, base=base)
     if plan.watch.damp:
         _remember(finding, plan)
@@ -120,7 +136,7 @@ def judge(occasion: Occasion, state: PageState, seen: Observation, versions: Ver
 
 
 def _noted(occasion: Occasion, state: PageState, seen: Observation) -> PageState:
-    if seen.status == 304:
+    if seen.status == 304 or not seen.body:
         return state
     etag, date = seen.headers.get("etag"), seen.headers.get("last-modified")
     after = msgspec.structs.replace(
@@ -134,14 +150,21 @@ def _noted(occasion: Occasion, state: PageState, seen: Observation) -> PageState
     return after
 
 
-def _hide_secrets(detail: Detail, plan: Plan) -> None:
+def _name_pages(detail: Detail, plan: Plan, url: str) -> None:
     """A `${NAME}` in the watch's URL is never stored with its value."""
-    url = plan.watch.url
-    if "${" in url:
-        for page in detail.pages:
-            page.url = scrub(page.url or "", url)
-        for record in (detail.record, *detail.save_records):
-            record.url = scrub(record.url or "", url)
+    for page in detail.pages:
+        page.url = scrub(page.url or "", plan.watch.url)
+    for record in (detail.record, *detail.save_records):
+        record.url = url
+
+
+def _has_matched(rule: str, baseline: Record | None) -> bool:
+    if baseline is None:
+        return False
+    group, _, column = rule.rpartition(".")
+    return any(not is_empty(row.get(column)) for row in baseline.groups.get(group, ())) or not is_empty(
+        baseline.value(rule)
+    )
 
 
 def _baseline(occasion: Occasion, state: PageState, previous: Version | None) -> Steps[tuple[Record | None, set[str]]]:

@@ -16,8 +16,9 @@ from pagehound.store.database import Database
 from pagehound.store.shared import StoredTemplate
 from pagehound.watch.catalog import Catalog, find
 from pagehound.watch.history import History
+from pagehound.watch.memory import Memory
 from pagehound.watch.proposals import propose_all
-from pagehound.watch.state import WatchState
+from pagehound.watch.state import PageState, WatchState
 
 if TYPE_CHECKING:
     from pagehound.suggest.repair import Repair
@@ -74,12 +75,14 @@ def _compared_values(past: History, number: int, change: Change) -> tuple[Value,
 def repairs_for(database: Database, name: str) -> "dict[str, Repair | None]":
     """A proposal for each missing rule, from the last page where it matched and the newest one."""
     past = History(database, name)
-    state = WatchState.of(past.stored.state).page
-    template = past.library.plan(past.stored.settings).template
+    watch, template = WatchState.of(past.stored.state), past.library.plan(past.stored.settings).template
+    pages = Memory(database, past.stored.id).site_pages() if watch.site else {}
     repairs: dict[str, Repair | None] = {}
-    for rule, number in state.missing.items():
-        if number and rule not in state.repaired and rule.partition(".")[0] in template.rules:
-            old, new = past.version("", number), past.version("", state.version)
+    for rule in watch.page.missing:
+        url = watch.site.missing_on.get(rule, "") if watch.site else ""
+        state = msgspec.json.decode(pages[url].state, type=PageState) if url else watch.page
+        if state.missing[rule] and rule not in watch.page.repaired:
+            old, new = past.version(url, state.missing[rule]), past.version(url, state.version)
             repairs |= propose_all(template, [rule], old.pages[0], new.pages[0], None)
     return repairs
 

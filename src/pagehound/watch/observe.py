@@ -57,17 +57,25 @@ class Observation(Struct):
 
 
 def observe(response: Response, probe: Probe, progress: Progress) -> Observation:
-    seen = Observation(response.status, response.headers, response.session, response.public, probe.body)
     if response.status == 304 and probe.body:
-        return seen
-    page = page_of(response)
-    seen.body = xxhash.xxh3_128_hexdigest(f"{page.url} {page.content_type} ".encode() + page.body)
+        return unread(response, probe)
+    return observe_page(page_of(response), response, probe, progress)
+
+
+def unread(response: Response, probe: Probe) -> Observation:
+    return Observation(response.status, response.headers, response.session, response.public, probe.body)
+
+
+def observe_page(page: Page, response: Response, probe: Probe, progress: Progress) -> Observation:
+    seen, digest = unread(response, probe), xxhash.xxh3_128(page.body)
+    digest.update(f"{page.url} {page.content_type}".encode("utf-8", "replace"))
+    seen.body = digest.hexdigest()
     if seen.body != probe.body:
-        read_page(page, probe, seen, progress)
+        _read(page, probe, seen, progress)
     return seen
 
 
-def read_page(page: Page, probe: Probe, seen: Observation, progress: Progress) -> None:
+def _read(page: Page, probe: Probe, seen: Observation, progress: Progress) -> None:
     template, now = probe.template, datetime.now(probe.zone.tzinfo)
     if not page.body.strip():
         raise PageError("blank", "the site sent an empty page", page.status)

@@ -51,6 +51,10 @@ class Plan:
         with under("when"):
             return _condition(self.watch.when, self.template.json) if self.watch.when else None
 
+    def saves_unchanged(self, save: Save) -> bool:
+        """Whether a save needs the record of a page that has not changed, as a file of a whole site does."""
+        return save.after == "check" or (save.mode == "replace" and bool(self.watch.crawl))
+
     def digest(self, overrides: Mapping[str, Any]) -> str:
         """Differs whenever the same bytes might give another result."""
         parts = self.watch, overrides, self.template.json, [template.json for _, template in self.saves]

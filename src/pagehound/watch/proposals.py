@@ -1,13 +1,14 @@
 """A new selector for a rule that has gone missing, found in a worker and told with the change."""
 
-from collections.abc import Generator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from pagehound.compare.describe import brief
 from pagehound.compare.records import changed_rule
-from pagehound.errors import PageError
+from pagehound.errors import PageError, UsageError
 from pagehound.pipeline.job import Job
 from pagehound.record import Change
 from pagehound.rules.scope import Progress
@@ -15,6 +16,7 @@ from pagehound.rules.template import Template
 from pagehound.watch.observe import Detail
 from pagehound.watch.plan import Plan
 from pagehound.watch.state import KeptPage, Version
+from pagehound.watch.steps import Steps
 
 if TYPE_CHECKING:
     from pagehound.suggest.repair import Repair
@@ -27,7 +29,12 @@ def propose_all(
     from pagehound.suggest.repair import can_repair, propose
 
     before, after = old.open(), new.open()
-    return {rule: propose(template, rule, before, after) for rule in rules if can_repair(template, rule)}
+    repairs = {}
+    for rule in rules:
+        with suppress(UsageError):  # it did not match on the old page either
+            if can_repair(template, rule):
+                repairs[rule] = propose(template, rule, before, after)
+    return repairs
 
 
 def in_words(repair: "Repair | None") -> str:
@@ -38,11 +45,17 @@ def in_words(repair: "Repair | None") -> str:
 
 
 def with_proposals(
-    changes: list[Change], plan: Plan, previous: Version | None, detail: Detail, missing: dict[str, int]
-) -> Generator[Job, Any, list[Change]]:
+    changes: list[Change],
+    plan: Plan,
+    previous: Version | None,
+    detail: Detail,
+    missing: dict[str, int],
+    proposed: set[str],
+) -> Steps[list[Change]]:
     unconverted = {problem.field for problem in detail.record.problems}
     lost = [changed_rule(change) for change in changes if change.kind == "missing"]
-    lost = [rule for rule in lost if missing.get(rule) and rule not in unconverted]
+    lost = [rule for rule in lost if missing.get(rule) and rule not in unconverted | proposed]
+    proposed.update(lost)
     if not lost or previous is None:
         return changes
     try:

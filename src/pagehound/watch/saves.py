@@ -31,7 +31,7 @@ def records_to_save(plan: Plan, detail: Detail, saved: dict[str, Record], change
         record = detail.record if save.template is None else next(own_records)
         key = xxhash.xxh3_64_hexdigest(msgspec.json.encode([save, template.json]))
         keys.add(key)
-        if not changed and save.after == "change":
+        if not changed and not plan.saves_unchanged(save):
             continue
         sifted = [name for name in record.groups if _rows_wanted(save, template, name) != "all"]
         if not sifted or record.error:
@@ -86,6 +86,6 @@ def outbox_items(watch_id: int, plan: Plan, savings: list[Saving], times: Times)
         layout = msgspec.structs.replace(template.layout_of(records), extra=tuple(extra))
         given = plan.watch.template if save.template is None else save.template
         variables["template"] = PurePath(given).stem if isinstance(given, str) else plan.watch.name
-        pending = msgspec.json.encode(PendingSave(variables, times, layout, records))
+        pending = msgspec.json.encode(PendingSave(variables, times, layout, records, bool(plan.watch.crawl)))
         items.append(NewItem(watch_id, "save", msgspec.json.encode(save).decode(), pending, times.fetched.timestamp()))
     return items

@@ -39,9 +39,7 @@ def parse_duration(text: str) -> float:
         return float(_UNITS[tidy])
     terms = _TERM.findall(tidy)
     if not terms or _TERM.sub("", tidy) or any(unit not in _UNITS for _, unit in terms):
-        raise ConfigError(
-            f"{text!r} is not a length of time; give it a unit, as in 90s, 30m, 1h30m or 2 days"
-        )
+        raise ConfigError(f"{text!r} is not a length of time; give it a unit, as in 90s, 30m, 1h30m or 2 days")
     seconds: float = sum(float(count) * _UNITS[unit] for count, unit in terms)
     if seconds > _LONGEST:
         raise ConfigError(f"{text!r} is longer than the limit of 100 years")
@@ -75,9 +73,7 @@ class Schedule:
         try:
             return tzlocal.get_localzone()
         except (ZoneInfoNotFoundError, ValueError):
-            raise ConfigError(
-                "this computer's is not known; name one, such as Europe/Berlin", "timezone"
-            ) from None
+            raise ConfigError("this computer's is not known; name one, such as Europe/Berlin", "timezone") from None
 
     def is_active(self, moment: float) -> bool:
         return self._hours is None or self._hours.include(moment)
@@ -133,9 +129,7 @@ def _zone_named(name: str) -> tzinfo:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         names = sorted(available_timezones())
-        same = [
-            known for known in names if f"/{known.lower()}".endswith(f"/{name.lower().replace(' ', '_')}")
-        ]
+        same = [known for known in names if f"/{known.lower()}".endswith(f"/{name.lower().replace(' ', '_')}")]
         fix = f"did you mean {same[0]!r}?" if same else nearest(name, names)
         if fix.startswith("choose"):
             fix = "use a name such as Europe/Berlin or UTC"

@@ -9,6 +9,7 @@ import msgspec
 
 from pagehound.compare.ignore import Ignore
 from pagehound.config.typed import normal_key, read
+from pagehound.crawler.settings import CrawlSettings
 from pagehound.deliver.save import Save
 from pagehound.errors import ConfigError, under
 from pagehound.fetch.options import FetchOptions
@@ -36,6 +37,7 @@ class Watch(FetchOptions, frozen=True, kw_only=True, omit_defaults=True):
     damp: bool = False
     ignore: Ignore = Ignore()
     next: str | None = None
+    crawl: bool | CrawlSettings = False
     save: tuple[Save, ...] = ()
     keep: int | str | None = None
     tags: tuple[str, ...] = ()
@@ -80,6 +82,11 @@ def with_tags(own: Settings, tags: Mapping[str, Settings]) -> Settings:
         return own
     merged = {key: value for layer in layers for key, value in layer.items()}
     return merged | {"notify": list(dict.fromkeys(url for layer in layers for url in layer.get("notify", ())))}
+
+
+def shown_url(url: str) -> str:
+    """Without a password that is written out in it."""
+    return re.sub(r"^([^/]*//[^/:@]*:)(?!\$\{\w+\}@)[^/]*@", r"\1***@", url)
 
 
 def check_name(name: str) -> None:

@@ -33,10 +33,21 @@ class PageState(Struct, omit_defaults=True):
     messages: dict[str, tuple[Value, datetime]] = {}
     known: list[str] = []
     """Digests of recent records, for `damp`."""
+    failures: int = 0
+    """In a row, of a site's page."""
+
+
+class SiteState(Struct, omit_defaults=True):
+    limited: bool = False
+    """The last crawl ended at `max_pages`, which has been told."""
+    missing_on: dict[str, str] = {}
+    """For each rule that has stopped matching, a page where it has."""
 
 
 class WatchState(Struct, omit_defaults=True):
     page: PageState = msgspec.field(default_factory=PageState)
+    site: SiteState | None = None
+    """Set once a site watch has its baseline. `page` then only names the missing and repaired rules."""
     versions: int = 0
     """The last number given to a check that left something in the history."""
     failures: int = 0

@@ -14,7 +14,7 @@ from pagehound.record import Failure
 from pagehound.store.outbox import Item
 from pagehound.store.watches import StoredWatch
 from pagehound.watch.library import Library
-from pagehound.watch.settings import Settings
+from pagehound.watch.settings import Settings, shown_url
 from pagehound.watch.state import WatchState
 
 HIDDEN = "***"
@@ -96,7 +96,7 @@ def without_secrets(settings: Settings) -> Settings:
     def hidden(value: str | None) -> str | None:
         return value if value is None or "${" in value else HIDDEN
 
-    shown = dict(settings)
+    shown: Settings = settings | ({"url": shown_url(settings["url"])} if "url" in settings else {})
     for key in shown.keys() & {"auth", "secret"}:
         shown[key] = hidden(shown[key])
     for key in shown.keys() & {"headers", "cookies"}:

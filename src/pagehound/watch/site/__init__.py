@@ -1,0 +1,1 @@
+"""Site watches: crawl again, and tell which pages came, went and changed."""

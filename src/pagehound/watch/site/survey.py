@@ -1,0 +1,166 @@
+"""One pass over a watched site, known pages first, judging each page as it arrives."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from pagehound.config.secrets import scrub
+from pagehound.crawler.frontier import Entry, Frontier
+from pagehound.crawler.journey import Visit
+from pagehound.crawler.links import LinkRule, Links
+from pagehound.crawler.scope import key_of
+from pagehound.crawler.settings import Course
+from pagehound.crawler.sitemaps import Sitemap
+from pagehound.crawler.traversal import Traversal
+from pagehound.errors import PageError
+from pagehound.fetch.messages import Request, status_error
+from pagehound.pipeline.job import Job
+from pagehound.pipeline.pool import Pool
+from pagehound.store.history import NewVersion
+from pagehound.store.packing import pack, unpack
+from pagehound.store.site_pages import SitePage
+from pagehound.watch.judge import Finding, Occasion, judge, probe_for, validators
+from pagehound.watch.memory import Memory
+from pagehound.watch.report import packed_version
+from pagehound.watch.site.observe import observe_in_site
+from pagehound.watch.state import PageState
+from pagehound.watch.steps import drive
+
+_GONE = (404, 410)
+_MOVED_FOR_GOOD = (301, 308)
+
+
+@dataclass(slots=True)
+class Seen:
+    """What became of one URL."""
+
+    url: str
+    depth: int | None
+    known: SitePage | None
+    state: PageState
+    links: bytes
+    """Packed, as the store has them."""
+    finding: Finding | None = None
+    version: NewVersion | None = None
+    error: PageError | None = None
+    gone: str | None = None
+    """Why, if the site itself says that the page is no more."""
+    leads_to: tuple[str, ...] = ()
+
+
+class Survey:
+    def __init__(self, occasion: Occasion, course: Course, memory: Memory, repaired: list[str], fresh: bool) -> None:
+        self.stored_pages = memory.site_pages()
+        self.known = {} if fresh else {key_of(url): page for url, page in self.stored_pages.items()}
+        self.seen: dict[int, Seen] = {}
+        self.frontier = Frontier()
+        self._occasion = occasion
+        self._course = course
+        self._memory = memory
+        self._repaired = repaired
+        self._in_sitemaps: set[int] = set()
+        self._sitemap_failed = False
+        self._unfinished = 1
+
+    def start(self, pool: Pool, then: Callable[[None], None]) -> None:
+        self._pool, self._then = pool, then
+        self.frontier.begin([self._course.url])
+        seeds = [(page.url, page.depth) for page in self.known.values() if page.depth != 0 and "${" not in page.url]
+        Traversal(
+            pool,
+            self._course,
+            self.frontier,
+            self._job,
+            self._visited,
+            on_end=self._finish_one,
+            on_sitemap=self._sitemap,
+            seeds=seeds,
+        ).advance()
+
+    def reachable(self) -> set[int]:
+        """The pages that links or sitemaps lead to. A page that failed counts with the links that it last had."""
+        trust_sitemaps = self._in_sitemaps and not self._sitemap_failed
+        roots = [
+            key for key, page in self.seen.items() if page.depth == 0 or (page.depth is None and not trust_sitemaps)
+        ]
+        reached = {*roots, *self._in_sitemaps}
+        waiting = deque(reached)
+        while waiting:
+            if page := self.seen.get(waiting.popleft()):
+                new = {*_links(page.links).keys, *map(key_of, page.leads_to)} - reached
+                reached |= new
+                waiting += new
+        return reached
+
+    def _name(self, url: str) -> str:
+        return scrub(url, self._occasion.plan.watch.url)
+
+    def _state(self, known: SitePage | None) -> PageState:
+        state = msgspec.json.decode(known.state, type=PageState) if known else PageState()
+        state.repaired = self._repaired
+        return state
+
+    def _job(self, entry: Entry, request: Request, rule: LinkRule) -> Job:
+        state = self._state(self.known.get(key_of(self._name(entry.url))))
+        probe = probe_for(self._occasion, state)
+        etag, date = validators(self._occasion, state, probe)
+        is_pdf = entry.url.partition("?")[0].lower().endswith(".pdf")
+        request = msgspec.structs.replace(request, etag=etag, last_modified=date, pages_only=not is_pdf)
+        return Job(observe_in_site, (probe, rule), request)
+
+    def _visited(self, visit: Visit) -> Links | None:
+        if visit.external:
+            return None
+        name = self._name(visit.entry.url)
+        known = self.known.get(key_of(name))
+        page = Seen(
+            known.url if known else name, visit.entry.clicks, known, self._state(known), known.links if known else b""
+        )
+        self.seen[key_of(name)] = page
+        observation, links = visit.result or (visit.error, None)
+        if links is not None:
+            page.links = pack(msgspec.msgpack.encode(links))
+        if visit.redirects:
+            page.leads_to, page.error = visit.redirects, PageError("redirect", f"redirects to {visit.redirects[-1]}")
+            page.gone = page.error.message if visit.status in _MOVED_FOR_GOOD else None
+        elif observation is None or isinstance(observation, PageError):
+            page.error = observation or (status_error(visit.response) if visit.response else None)
+            page.gone = f"HTTP {visit.status}" if visit.status in _GONE else None
+        else:
+            self._unfinished += 1
+            steps = judge(self._occasion, page.state, observation, partial(self._memory.version, page.url), page.url)
+            drive(self._pool, steps, partial(self._judged, page))
+        if page.gone:
+            page.links = b""
+        return _links(page.links) if links is None else links
+
+    def _judged(self, page: Seen, finding: Finding | PageError) -> None:
+        if isinstance(finding, PageError):
+            page.error = finding
+        else:
+            page.finding, page.state = finding, finding.state
+            if finding.version:  # packed at once, since a whole site's pages would not fit in memory
+                content = finding.version.to_bytes()
+                page.version = packed_version(self._memory.watch_id, page.url, self._occasion, finding, content)
+            finding.version = finding.base = None
+            if not (finding.first or finding.changes):
+                finding.old = finding.new = None
+        self._finish_one()
+
+    def _sitemap(self, sitemap: Sitemap | PageError) -> None:
+        if isinstance(sitemap, Sitemap):
+            self._in_sitemaps.update(sitemap.pages.keys)
+        else:
+            self._sitemap_failed = True
+
+    def _finish_one(self) -> None:
+        self._unfinished -= 1
+        if not self._unfinished:
+            self._then(None)
+
+
+def _links(packed: bytes) -> Links:
+    return msgspec.msgpack.decode(unpack(packed), type=Links) if packed else Links()
