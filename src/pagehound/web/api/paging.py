@@ -1,0 +1,38 @@
+"""Lists, a page at a time."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from pagehound.web.routing import Call, check_range
+
+T = TypeVar("T")
+
+PREFIX = "/api/v1"
+LIMITS = range(1, 1001)
+NUMBERS = range(2**31)
+
+
+class Paging(Struct, frozen=True, kw_only=True):
+    offset: int = 0
+    limit: int = 50
+
+    def __post_init__(self) -> None:
+        check_range(self, offset=NUMBERS, limit=LIMITS)
+
+
+class Paged(Struct, Generic[T]):
+    items: list[T]
+    total: int
+    next: str | None
+    """The path of the next page."""
+
+
+def paged(call: Call, paging: Paging, items: list[T], total: int) -> Paged[T]:
+    end = paging.offset + paging.limit
+    return Paged(items, total, call.link(offset=end) if end < total else None)
+
+
+def sliced(call: Call, paging: Paging, items: Sequence[T]) -> Paged[T]:
+    return paged(call, paging, list(items[paging.offset : paging.offset + paging.limit]), len(items))

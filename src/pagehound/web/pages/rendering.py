@@ -1,0 +1,108 @@
+"""Jinja templates, and how values are written in them."""
+
+import re
+from datetime import UTC, datetime
+from functools import cache, partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from msgspec import UNSET
+from starlette.responses import HTMLResponse
+
+from pagehound.compare.describe import shown
+from pagehound.config.yamlfile import to_yaml
+from pagehound.record import Value, is_empty
+from pagehound.watch.masks import shown_url
+from pagehound.web.feeds import feed_link
+from pagehound.web.routing import Call, link
+
+_MARKS = re.compile(r"\[-(.+?)-\]|\{\+(.+?)\+\}")
+_UNITS = (("year", 31_536_000), ("month", 2_592_000), ("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+def render(call: Call, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    keys = call.service.keys
+    shared = {
+        "here": call.link,
+        "path": call.request.scope["path"],
+        "csrf": keys.csrf,
+        "feed": partial(feed_link, keys),
+    }
+    return HTMLResponse(_environment().get_template(template).render(shared | values), status)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("pagehound.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals["link"] = link
+    environment.policies["json.dumps_kwargs"] = {}  # the order of rules is the order of columns
+    environment.filters |= {
+        "ago": _ago,
+        "count": _count,
+        "marked": _marked,
+        "moment": _moment,
+        "number": _number,
+        "short_url": _short_url,
+        "shown_url": shown_url,
+        "value": _value,
+        "yaml": to_yaml,
+    }
+    environment.tests["web_address"] = lambda text: isinstance(text, str) and bool(re.match(r"https?://\S+$", text))
+    return environment
+
+
+def _time(moment: datetime | float) -> datetime:
+    return moment if isinstance(moment, datetime) else datetime.fromtimestamp(int(moment), UTC)
+
+
+def _ago(given: datetime | float) -> Markup:
+    moment = _time(given)
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    span = next((_count(int(abs(seconds) // size), unit) for unit, size in _UNITS if abs(seconds) >= size), None)
+    words = (f"{span} ago" if span else "just now") if seconds >= 0 else f"in {span or 'a moment'}"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), _moment(moment), words)
+
+
+def _moment(given: datetime | float) -> str:
+    """In the server's zone, as the command line writes times."""
+    moment = _time(given).astimezone()
+    return f"{moment.day} {moment:%b %Y, %H:%M}"
+
+
+def _count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _number(number: float) -> str:
+    """19.9 is most often a price, and reads better as 19.90."""
+    return f"{number:,.2f}" if isinstance(number, float) and round(number, 2) == number else f"{number:,}"
+
+
+def _value(value: Value, length: int = 2000) -> str:
+    if value is UNSET:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return _number(value)
+    text = "" if is_empty(value) else "\n".join(map(shown, value)) if isinstance(value, list) else shown(value)
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _short_url(url: str) -> str:
+    return re.sub(r"^https?://(www\.)?", "", shown_url(url)).removesuffix("/")
+
+
+def _marked(message: str) -> Markup:
+    """A change's message, with its `[-old-]{+new+}` as elements."""
+    marked = _MARKS.sub(
+        lambda found: f"<del>{found[1]}</del>" if found[1] else f"<ins>{found[2]}</ins>", escape(message)
+    )
+    return Markup(marked)
