@@ -46,6 +46,8 @@ class Standing(Struct):
     """Where the start URL led."""
     public: bool = False
     session: bytes | None = None
+    cut_off: Entry | None = None
+    """A redirect's target that the page limit kept out. It comes first if the limit is raised."""
     sitemaps: list[str] | None = None
     sitemaps_read: int = 0
     variants: dict[str, int] = {}

@@ -45,7 +45,9 @@ class Links(Struct, frozen=True):
 
     @classmethod
     def _packed(cls, pairs: Iterable[tuple[int, str]]) -> Self:
-        urls = dict(pairs)
+        urls: dict[int, str] = {}
+        for key, url in pairs:
+            urls.setdefault(key, url)
         return cls("\n".join(urls.values()), array("q", urls).tobytes())
 
     @property

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -107,8 +108,10 @@ class Results:
         """Each URL that was met and not fetched, with its reason."""
         with self._database.read() as connection:
             yield from crawls.left_out(connection, self._id)
-            reason = self.crawl.standing.ended or "queued"
-            yield from ((url, reason) for url in crawls.unfetched(connection, self._id, self.crawl.row.passed))
+            standing = self.crawl.standing
+            first = [standing.cut_off.url] if standing.cut_off else []
+            rest = (url for url in crawls.unfetched(connection, self._id, self.crawl.row.passed) if url not in first)
+            yield from ((url, standing.ended or "queued") for url in chain(first, rest))
 
     def _number(self, url: str) -> int | None:
         with self._database.read() as connection:

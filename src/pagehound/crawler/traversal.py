@@ -44,6 +44,7 @@ class Traversal:
         on_page: Callable[[Visit], Links | None],
         *,
         on_end: Callable[[], None] | None = None,
+        on_sitemap: Callable[[Sitemap | PageError], None] | None = None,
         seeds: Iterable[tuple[str, int | None]] = (),
     ) -> None:
         self._site = Site(pool, course, frontier, Robots(pool, course), Globs(course.settings), job_for)
@@ -53,6 +54,7 @@ class Traversal:
         self._standing = frontier.standing
         self._on_page = on_page
         self._on_end = on_end
+        self._on_sitemap = on_sitemap
         self._seeds = seeds
         self._window: deque[Journey] = deque()
         self._under_way = 0
@@ -93,7 +95,9 @@ class Traversal:
         ahead = min(self._room(), _AHEAD + self._most_under_way)
         if self._site.stopped or self._under_way >= self._most_under_way or len(self._window) >= ahead:
             return False
-        if (entry := self._frontier.pop()) is None:
+        if not self._window and (entry := self._standing.cut_off):
+            self._frontier.depths[entry.key] = entry.depth
+        elif (entry := self._frontier.pop()) is None:
             return False
         self._window.append(journey := Journey(self._site, entry, self._arrived))
         if self._is_overtaken(entry):
@@ -115,7 +119,10 @@ class Traversal:
         if not self._window or not self._window[0].done or self._room() <= 0 or self._site.stopped:
             return False
         journey = self._window.popleft()
-        self._frontier.passed()
+        if journey.entry is self._standing.cut_off:
+            self._standing.cut_off = None
+        else:
+            self._frontier.passed()
         if self._is_overtaken(journey.entry):
             return True
         self._standing.queued -= 1
@@ -156,11 +163,12 @@ class Traversal:
             self._frontier.take_back()
         elif before is not None:
             standing.queued -= 1
+        self._frontier.depths[entry.key] = entry.depth
         if self._room() > 0:
-            self._frontier.depths[entry.key] = entry.depth
             self._record(journey.last)
         else:
-            self._frontier.add(entry)
+            standing.cut_off = entry
+            standing.queued += 1
 
     def _record(self, visit: Visit) -> None:
         self._standing.pages += 1
@@ -199,6 +207,8 @@ class Traversal:
         return "trap" if is_trap(entry.url, source, clicks, self._standing.variants, bounded) else None
 
     def _sitemap_arrived(self, url: str, sitemap: Sitemap | PageError) -> None:
+        if self._on_sitemap:
+            self._on_sitemap(sitemap)
         if isinstance(sitemap, Sitemap):
             self._meet_all(sitemap.pages, UNLINKED, self._standing.public or sitemap.public, "")
         elif (key := key_of(url)) not in self._frontier.depths:

@@ -53,7 +53,7 @@ def read_page(
     crawled.parts += parts
     crawled.targets = links.packed_keys
     if task.keep_pages:
-        crawled.body = Body(entry.url, response.status, response.content_type, time.time(), pack(page.body))
+        crawled.body = Body(entry.url, response.status, response.content_type, time.time(), pack(page.body, level=1))
     return crawled, links
 
 

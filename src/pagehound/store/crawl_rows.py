@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from pagehound.compare.condition.evaluate import DATE, as_number, as_text
 from pagehound.compare.condition.scope import RowHistory, Scope
-from pagehound.compare.condition.tree import Column, Scalar
+from pagehound.compare.condition.tree import Column
 from pagehound.record import Record
 
 PAGE_PART, SITE_PART, FIRST_RULES_PART = 0, 1, 2
@@ -87,31 +89,38 @@ def part_of(number: int, record: Record, columns: Iterable[Column]) -> Part:
     return Part(number, msgspec.json.encode(record), cells)
 
 
-def cell_of(name: str, values: list[Scalar], size: int, *, priced: bool = False) -> Cell:
+def cell_of(name: str, values: list[Any], size: int, *, priced: bool = False) -> Cell:
+    """Only `priced` texts are read as prices now; any others when a condition asks."""
     types = set(map(type, values))
-    texts = list(map(as_text, values))
-    numbers: list[float] = []
-    dates: list[bytes] = []
-    rank = None
     if types == {str}:
-        cheap = priced and len(texts) <= _MOST_PRICES and max(map(len, texts)) <= _LONGEST_PRICE
-        kind = PRICED_TEXTS if cheap else TEXTS
-        if cheap:
-            numbers = [number for text in filter(_MAY_BE_PRICE, texts) if (number := as_number(text)) is not None]
-            rank = numbers[0] if numbers and _JUST_A_PRICE(texts[0]) else None
-        dates = [encoded(text) for text in filter(DATE.match, texts)]
-    elif types == {bool}:
-        kind, rank = FLAG if len(set(values)) == 1 else MIXED, float(values[0])
-    elif types <= {int, float} and all(abs(float(text)) < _EXACT for text in texts):
-        kind, numbers = NUMBERS, list(map(float, values))
-        rank = numbers[0]
-    else:
-        kind = MIXED
-    exact, folded = _joined(texts), _joined(map(fold, texts))
+        return _text_cell(name, values, priced)
+    texts = list(map(as_text, values))
+    kind, low, high, rank = MIXED, None, None, None
+    if types == {bool} and len(set(values)) == 1:
+        kind, rank = FLAG, float(values[0])
+    elif types <= {int, float} and max(map(abs, values)) < _EXACT:
+        kind, low, high, rank = NUMBERS, float(min(values)), float(max(values)), float(values[0])
     present = any(value is not False for value in values)
-    low, high = (min(numbers), max(numbers)) if numbers else (None, None)
-    earliest, latest = (min(dates), max(dates)) if dates else (None, None)
-    return name, kind, size, present, low, high, rank, earliest, latest, exact, None if folded == exact else folded
+    folded = _joined(map(fold, texts)) if kind == MIXED else None
+    return name, kind, size, present, low, high, rank, None, None, _joined(texts), folded
+
+
+def _text_cell(name: str, texts: list[str], priced: bool) -> Cell:
+    kind, low, high, rank, earliest, latest = TEXTS, None, None, None, None, None
+    if priced and len(texts) <= _MOST_PRICES and max(map(len, texts)) <= _LONGEST_PRICE:
+        kind = PRICED_TEXTS
+        if prices := [price for price in map(_price, texts) if price is not None]:
+            low, high, rank = min(prices), max(prices), prices[0] if _JUST_A_PRICE(texts[0]) else None
+    if dates := list(filter(DATE.match, texts)):
+        earliest, latest = min(dates).encode(), max(dates).encode()
+    exact, folded = _joined(texts), _joined(map(fold, texts))
+    return name, kind, len(texts), True, low, high, rank, earliest, latest, exact, None if folded == exact else folded
+
+
+@lru_cache(maxsize=4096)
+def _price(text: str) -> float | None:
+    """A site's pages repeat many of their texts."""
+    return as_number(text) if _MAY_BE_PRICE(text) else None
 
 
 def fold(text: str) -> str:
@@ -119,8 +128,9 @@ def fold(text: str) -> str:
 
 
 def encoded(text: str) -> bytes:
+    """A condition's text, which may come from a command line that is not UTF-8."""
     return text.encode("utf-8", "surrogatepass")
 
 
 def _joined(texts: Iterable[str]) -> bytes:
-    return APART + APART.join(map(encoded, texts)) + APART
+    return APART + APART.join(map(str.encode, texts)) + APART

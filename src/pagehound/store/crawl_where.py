@@ -90,12 +90,13 @@ class Selector:
     def _any_row(self, test: tree.AnyRow) -> Sql:
         """A group's field has one cell for all rows, which is enough unless two things must hold in the same row."""
         inner = test.test
-        if _is_about_any_value(inner):
+        if _is_about_any_value(inner, test.group):
             return self._test(inner, test)
         if isinstance(inner, tree.Or):
             return or_(*(self._any_row(tree.AnyRow(test.group, each)) for each in inner.tests))
         parts = inner.tests if isinstance(inner, tree.And) else ()
-        needed = [self._any_row(tree.AnyRow(test.group, each)) for each in parts if _is_about_any_value(each)]
+        simple = (each for each in parts if _is_about_any_value(each, test.group))
+        needed = [self._any_row(tree.AnyRow(test.group, each)) for each in simple]
         has_rows = self.where(tree.Present(Column("group", test.group)))
         return self._evaluated(test, select(_PAGE.page).where(_PAGE.crawl_id == self._crawl, has_rows, *needed))
 
@@ -168,8 +169,10 @@ def _among(pages: Iterable[int]) -> Sql:
     return _PAGE.page.in_([literal_column(listed)]) if listed else false()
 
 
-def _is_about_any_value(test: Test) -> bool:
-    """Whether it asks that some value of one column pass a test."""
+def _is_about_any_value(test: Test, group: str) -> bool:
+    """Whether it asks that some value of one of the group's fields pass a test."""
+    if {node.group for node in test.walk() if isinstance(node, Column)} != {group}:
+        return False
     if isinstance(test, tree.Present | tree.Matches):
         return isinstance(test.operand, Column)
     if not isinstance(test, tree.Compare):

@@ -1,0 +1,91 @@
+"""The database answers a condition exactly as `Condition.holds` does."""
+
+import json
+import random
+
+import pytest
+from hypothesis import HealthCheck, example, given, reject, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from support.crawling import links
+from support.site import Reply, Site
+
+import pagehound
+from pagehound.compare.condition import Condition
+from pagehound.crawler.checks import CHECKS
+from pagehound.errors import ConfigError
+
+TEXTS = ["", "a", "A  b", "ß", "5", "$5.00", "free", "1.199,00 €", "7 of 9", "2027-03-07", "2026-01-01T10:00", "true"]
+VALUES = [*TEXTS, "x" * 70 + " $3", "a\0b", 0, 5, 5.0, -2.5, 19.9, 17.9, 2**60, True, False, None, {"k": 1}]
+TEMPLATE = {
+    "fields": {
+        "one": {"json": "$.one", "limit": 1},
+        "two": {"json": "$.two", "limit": 1},
+        "many": {"json": "$.many[*]"},
+    },
+    "groups": {"rows": {"json": "$.rows[*]", "fields": {"a": {"json": "$.a", "limit": 1}, "b": {"json": "$.b[*]"}}}},
+    "searches": {"found": {"contains": "free"}},
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, pool):
+    chance = random.Random(1)
+
+    def some():
+        return chance.choices(chance.choice([TEXTS, VALUES, [0, 5, 19.9], ["a"]]), k=chance.choice([0, 1, 2, 3, 10]))
+
+    with Site() as site, pagehound.open(tmp_path_factory.mktemp("where") / "store.db") as hound:
+        site["/"] = links("/gone", *(f"/{number}" for number in range(120)))
+        for number in range(120):
+            rows = [{"a": chance.choice(VALUES), "b": some()} for _ in range(chance.randrange(3))]
+            page = {"one": VALUES[number % len(VALUES)], "two": chance.choice(VALUES), "many": some(), "rows": rows}
+            site[f"/{number}"] = Reply(json.dumps(page), content_type="application/json")
+        hound.crawls.start(site.url("/"), TEMPLATE, name="site", pool=pool).wait()
+        yield hound.crawls.results("site")
+
+
+names = st.sampled_from(
+    ["one", "two", "many", "rows.a", "rows.b"] * 3 + ["found", "status", "error", "url", "depth", "broken", "checks"]
+)
+constants = st.sampled_from([*(f'"{text}"' for text in TEXTS), "0", "2", "5", "-2.5", "19.9", "404", "true", "false"])
+counts = st.one_of(names, st.just("rows")).map("count({})".format)
+atoms = st.one_of(names, constants, counts)
+operands = st.one_of(atoms, st.builds("{} {} {}".format, names, st.sampled_from("+-*/"), atoms))
+relations = st.sampled_from(["==", "!=", "<", "<=", ">", ">=", "contains"])
+patterns = st.sampled_from(["^a$", "ab?", "5|9", r"\d", "(?i)^a b", "^$", "7 of", "tru"])
+tests = st.one_of(
+    names,
+    st.builds("{} {} {}".format, names, relations, constants),
+    st.builds("{} {} {}".format, operands, relations, operands),
+    st.builds('{} matches "{}"'.format, operands, patterns),
+)
+conditions = st.recursive(
+    tests,
+    lambda inner: st.one_of(
+        st.builds("({} {} {})".format, inner, st.sampled_from(["and", "or"]), inner),
+        inner.map("not {}".format),
+        inner.map("any({})".format),
+    ),
+    max_leaves=3,
+)
+
+
+def test_sql_agrees_with_the_evaluator(results):
+    layout, records = replace(results.layout, extra=(*results.layout.extra, *CHECKS)), list(results.records())
+    for record in records:
+        record.extra |= {name: name in record.extra["checks"] for name in CHECKS}
+
+    @settings(max_examples=500, suppress_health_check=list(HealthCheck))
+    @given(conditions)
+    @example("any(one or rows.a)")
+    @example("any(rows.a == 5 and rows.b > 1)")
+    def agree(source):
+        try:
+            condition = Condition(source, layout, watch=False)
+        except ConfigError:
+            reject()
+        expected = [record.url for record in records if condition.holds(record)]
+        assert [record.url for record in results.records(source)] == expected, source
+
+    agree()
