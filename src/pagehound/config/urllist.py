@@ -102,21 +102,27 @@ def _unquoted(line: str) -> str:
 
 
 def _delimited(lines: list[str], delimiter: str) -> Iterator[Row]:
-    """A quote that is never closed would swallow the rows below it."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    start = 1
-    try:
-        for row in reader:
-            if reader.line_num > start and any("\n" in cell and _holds_rows(cell, delimiter) for cell in row):
-                raise csv.Error("a quote is never closed")
-            yield start, row
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise UsageError(f"line {start} of the URL list cannot be read: {error}") from None
+    """A quote that is never closed would swallow the rows below it, so its line is split plainly."""
+    start = 0
+    while start < len(lines):
+        reader = csv.reader(
+            map(lines.__getitem__, range(start, len(lines))), delimiter=delimiter, skipinitialspace=True
+        )
+        try:
+            row = next(reader)
+        except csv.Error:
+            row = None
+        if row is None or (reader.line_num > 1 and any(_holds_rows(cell, delimiter) for cell in row)):
+            yield start + 1, [cell.strip().strip('"') for cell in lines[start].split(delimiter)]
+            start += 1
+        else:
+            yield start + 1, row
+            start += reader.line_num
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:
-    return any(delimiter in line and any(map(_URL.match, line.split(delimiter))) for line in cell.split("\n")[1:])
+    rows = (line.split(delimiter) for line in cell.splitlines()[1:] if delimiter in line)
+    return any(_URL.match(part.strip()) for row in rows for part in row)
 
 
 def _delimiter(lines: list[str]) -> str | None:

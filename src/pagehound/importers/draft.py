@@ -40,8 +40,7 @@ class Draft:
         self.settings |= {key: value for key, value in settings.items() if value}
 
     def omit(self, what: str, why: str) -> None:
-        if (omission := Omission(what, why)) not in self.omissions[-20:]:
-            self.omissions.append(omission)
+        self.omissions.append(Omission(what, why))
 
     def hold(self, what: str, why: str) -> None:
         """Without this part the watch might see another page, such as a login form, and never notice."""

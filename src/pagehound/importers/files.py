@@ -110,4 +110,5 @@ def too_large(limit: int) -> str:
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.is_symlink())
+    """A data folder that is a volume of its own has a `lost+found`, which only root may list."""
+    return sorted(path for path in folder.iterdir() if not path.is_symlink() and path.name != "lost+found")

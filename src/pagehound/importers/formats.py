@@ -33,6 +33,8 @@ def read_file(file: BinaryIO, path: Path | None) -> Source:
         return _read_json(text, path)
     if re.search(r"^watches:", text, re.MULTILINE):
         raise Unfit("it is a file of Pagehound's own watches; use `pagehound apply`")
+    if len(text.splitlines()) > tables.MAX_ROWS:
+        raise Unfit(f"it has more than the limit of {tables.MAX_ROWS:,} lines; split it")
     return urlwatch.read_jobs(text) if urlwatch.is_job_file(text) or _is_job(head) else tables.read_list(text)
 
 

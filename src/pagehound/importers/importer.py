@@ -1,12 +1,12 @@
 """An import from start to end. Everything is read and checked first, then written in one transaction."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
+import msgspec
 from sqlalchemy import Connection
 
 from pagehound.config.secrets import masked
@@ -23,6 +23,7 @@ from pagehound.watch.catalog import Catalog
 from pagehound.watch.settings import Settings
 
 MAX_ENTRIES = 100_000
+MAX_SETTINGS_BYTES = 100_000_000
 _LONGEST_REASON = 300
 
 
@@ -61,17 +62,27 @@ def _naming(name: str) -> Iterator[None]:
 
 
 def _import(database: Database, source: Source, dry_run: bool, admit: Admit | None = None) -> ImportReport:
-    drafts = list(islice(source.drafts, MAX_ENTRIES + 1))
-    if not drafts:
-        raise Unfit("it has no entries")
-    if len(drafts) > MAX_ENTRIES:
-        raise Unfit(f"it has more than the limit of {MAX_ENTRIES:,} entries; split it")
+    drafts = _bounded(source.drafts)
     with database.read() as connection:
         catalog = Catalog(connection)
     ready = [_prepare(draft, catalog, admit) for draft in drafts]
     with database.read() if dry_run else database.write() as connection:
         _place(connection, [each for each in ready if each.settings], dry_run)
     return ImportReport(source.kind, dry_run, [each.entry for each in ready], list(source.notes))
+
+
+def _bounded(drafts: Iterable[Draft]) -> list[Draft]:
+    """Global rules are repeated in each watch, so a small file may hold a great deal."""
+    taken, size = [], 0
+    for draft in drafts:
+        taken.append(draft)
+        size += len(msgspec.json.encode([draft.url, draft.title, draft.settings, draft.omissions]))
+        if len(taken) > MAX_ENTRIES or size > MAX_SETTINGS_BYTES:
+            limits = f"{MAX_ENTRIES:,} entries or {MAX_SETTINGS_BYTES // 1_000_000} MB of settings"
+            raise Unfit(f"it has more than the limit of {limits}; split it")
+    if not taken:
+        raise Unfit("it has no entries")
+    return taken
 
 
 def _prepare(draft: Draft, catalog: Catalog, admit: Admit | None) -> _Ready:

@@ -4,8 +4,8 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 
 from pagehound.config.urllist import Listed, Row, listed, text_rows
 from pagehound.importers.draft import NEVER_RUN, Draft, Source, Unfit, interval, tag_list
@@ -108,22 +108,22 @@ def _unpacked(files: Files) -> io.BytesIO:
 def _sheets(file: io.BytesIO) -> list[list[Row]]:
     import openpyxl
 
-    sheets, room = [], MAX_ROWS
+    sheets, seen = [], count(1)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
-                values = list(islice((row[:MAX_COLUMNS] for row in sheet.iter_rows(values_only=True)), room + 1))
-                if (room := room - len(values)) < 0:
-                    raise Unfit(f"the workbook has more than {MAX_ROWS:,} rows")
-                sheets.append(list(_rows(values)))
+                sheets.append(list(_rows(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True), seen)))
     except (LookupError, ValueError, TypeError, SyntaxError, OSError, AttributeError, OverflowError) as error:
         raise Unfit(f"the workbook is damaged ({error}); save it again, or as CSV") from None
     return sheets
 
 
-def _rows(values: Iterable[Iterable[object]]) -> Iterator[Row]:
+def _rows(values: Iterable[Sequence[object]], seen: Iterator[int]) -> Iterator[Row]:
     for number, row in enumerate(values, 1):
-        cells = ["" if value is None else str(value).strip() for value in row]
-        if any(cells):
-            yield number, cells
+        if next(seen) > MAX_ROWS:
+            raise Unfit(f"the workbook has more than the limit of {MAX_ROWS:,} rows")
+        if row.count(None) < len(row):
+            width = max(index for index, value in enumerate(row, 1) if value is not None)
+            if any(cells := ["" if value is None else str(value).strip() for value in row[:width]]):
+                yield number, cells
