@@ -29,9 +29,42 @@ def site():
         yield server
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="give every test that uses `store` a PostgreSQL one")
+
+
+def pytest_generate_tests(metafunc):
+    """The store's own tests run on both databases."""
+    if "store" in metafunc.fixturenames and metafunc.definition.path.parent.name == "store":
+        metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from support.postgres import Postgres
+
+    with Postgres() as server:
+        yield server
+
+
 @pytest.fixture
-def hound(tmp_path):
-    with pagehound.open(tmp_path / "store.db") as opened:
+def postgres_url(postgres):
+    with postgres.database() as url:
+        yield url
+
+
+@pytest.fixture
+def store(request, monkeypatch, tmp_path):
+    """The location of an empty store, which is also the default one."""
+    kind = getattr(request, "param", "postgres" if request.config.getoption("postgres") else "sqlite")
+    location = request.getfixturevalue("postgres_url") if kind == "postgres" else str(tmp_path / "store.db")
+    monkeypatch.setenv("PAGEHOUND_STORE", location)
+    return location
+
+
+@pytest.fixture
+def hound(store):
+    with pagehound.open(store) as opened:
         yield opened
 
 

@@ -1,6 +1,5 @@
 import pytest
 
-import pagehound
 from pagehound.pipeline.pool import Pool
 
 
@@ -12,9 +11,8 @@ def pool():
 
 
 @pytest.fixture
-def crawls(tmp_path):
-    with pagehound.open(tmp_path / "store.db") as hound:
-        yield hound.crawls
+def crawls(hound):
+    return hound.crawls
 
 
 @pytest.fixture

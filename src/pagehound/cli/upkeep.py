@@ -40,7 +40,7 @@ def doctor(**given: Any) -> int:
     except PagehoundError as error:
         line(False, "store", str(error))
         return 1
-    line(True, "store", str(hound.database.path))
+    line(True, "store", str(hound.database))
     ill = [status.name for status in statuses if status.health in ("missing", "failing") or status.delivery_error]
     advice = f", of which {len(ill):,} need a look: see `pagehound list`" if ill else ""
     line(not ill, "watches", count(len(statuses), "watch", "watches") + advice)

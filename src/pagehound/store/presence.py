@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 import threading
+from abc import ABC, abstractmethod
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -11,7 +12,32 @@ from sqlalchemy import Connection, Table, select, update
 from pagehound.errors import StoreError
 
 
-class Presence:
+def new_claimant() -> int:
+    return secrets.randbits(62) + 1
+
+
+class Presence(ABC):
+    @abstractmethod
+    def enter(self) -> int:
+        """A new claimant's number, alive until `leave` or the end of the process."""
+
+    @abstractmethod
+    def leave(self, claimant: int) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def is_alive(self, claimant: int) -> bool: ...
+
+    def free_abandoned(self, connection: Connection, table: Table) -> None:
+        """Clear `claimed_by` in the rows whose claimant is gone."""
+        claimants = connection.scalars(select(table.c.claimed_by).where(table.c.claimed_by.is_not(None)).distinct())
+        if gone := [claimant for claimant in claimants.all() if not self.is_alive(claimant)]:
+            connection.execute(update(table).where(table.c.claimed_by.in_(gone)).values(claimed_by=None))
+
+
+class FilePresence(Presence):
     """Each claimant locks a small SQLite file of its own: a lock that every system drops when its holder dies."""
 
     def __init__(self, folder: Path) -> None:
@@ -20,8 +46,7 @@ class Presence:
         self._mutex = threading.Lock()
 
     def enter(self) -> int:
-        """A new claimant's number, alive until `leave` or the end of the process."""
-        claimant = secrets.randbits(62) + 1
+        claimant = new_claimant()
         try:
             self._folder.mkdir(exist_ok=True)
             lock = self._lock(claimant, "rwc")
@@ -52,12 +77,6 @@ class Presence:
             return error.sqlite_errorname == "SQLITE_BUSY"
         self._discard(claimant)
         return False
-
-    def free_abandoned(self, connection: Connection, table: Table) -> None:
-        """Clear `claimed_by` in the rows whose claimant is gone."""
-        claimants = connection.scalars(select(table.c.claimed_by).where(table.c.claimed_by.is_not(None)).distinct())
-        if gone := [claimant for claimant in claimants.all() if not self.is_alive(claimant)]:
-            connection.execute(update(table).where(table.c.claimed_by.in_(gone)).values(claimed_by=None))
 
     def _lock(self, claimant: int, mode: str) -> sqlite3.Connection:
         uri = f"{(self._folder / str(claimant)).as_uri()}?mode={mode}"

@@ -13,12 +13,13 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     Table,
-    Text,
+    types,
 )
 
 metadata = MetaData()
 
 Id = BigInteger().with_variant(Integer, "sqlite")
+Text = types.Text().with_variant(types.Text(collation="C"), "postgresql")  # sorts alike on both
 
 
 def _watch_id(**options: Any) -> Column[int]:
@@ -87,6 +88,16 @@ changes = Table(
     sqlite_autoincrement=True,
 )
 
+site_pages = Table(
+    "site_pages",
+    metadata,
+    _watch_id(primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("depth", Integer),
+    Column("state", Text, nullable=False),
+    Column("links", LargeBinary, nullable=False),
+)
+
 outbox = Table(
     "outbox",
     metadata,
@@ -113,6 +124,49 @@ reads = Table(
 )
 
 tokens = Table("tokens", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("claimant", BigInteger, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("browser", Boolean, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("checks", BigInteger, nullable=False),
+    Column("under_way", Integer, nullable=False),
+)
+
+hosts = Table(
+    "hosts",  # those that must be left alone for now; the times are the database's
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("started_at", Double, nullable=False),
+    Column("free_at", Double, nullable=False),
+    Column("closed_until", Double, nullable=False),
+)
+
+seats = Table(
+    "seats",  # how many of a host's requests at once each worker has
+    metadata,
+    Column("host", Text, primary_key=True),
+    Column("claimant", BigInteger, primary_key=True),
+    Column("held", Integer, nullable=False),
+    Column("asked_at", Double, nullable=False),
+    Column("waiting_since", Double),  # with no turn
+)
+
+suspects = Table(
+    "suspects",  # watches that were being checked when their worker died
+    metadata,
+    _watch_id(primary_key=True),
+    Column("deaths", Integer, nullable=False),
+    Column("checked_at", Double),  # the watch's, so a later one clears it
+)
+
+machines = Table("machines", metadata, Column("duty", Text, primary_key=True), Column("name", Text, nullable=False))
+
+OF_THE_MOMENT = (workers, hosts, seats, suspects, machines)
+"""About the processes that use a store. A copy leaves them out."""
 
 crawls = Table(
     "crawls",

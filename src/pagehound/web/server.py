@@ -46,7 +46,7 @@ class Server:
         self.is_local = ip_address(address).is_loopback and not listening.allow_hosts
         host = "127.0.0.1" if address == "0.0.0.0" else "::1" if address == "::" else listening.host
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        output = (listening.output or hound.database.path.with_name("output")).expanduser().absolute()
+        output = (listening.output or hound.database.backend.stem.with_name("output")).expanduser().absolute()
         remote = Remote(hound.database, Limits(output, self.is_local or listening.allow_private))
         self.service = Service(hound, remote, keys, Workers(), on_result, fetching)
         own_names = [] if ip_address(address).is_loopback else [socket.gethostname()]

@@ -1,5 +1,6 @@
 """Bringing an older store up to date, after a backup and in one transaction."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,10 @@ if TYPE_CHECKING:
 
 
 def upgrade(database: "Database", revision: str) -> None:
-    backup = database.path.with_name(f"{database.path.name}.{revision}.backup")
+    backup = Path(f"{database.backend.stem}.{revision}.backup")
     if not backup.exists():
+        with suppress(OSError):  # the backup says so
+            backup.parent.mkdir(parents=True, exist_ok=True)
         database.backup(backup)
     with database.write() as connection:
         migrate(connection, "head")

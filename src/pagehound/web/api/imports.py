@@ -21,6 +21,6 @@ class Upload(Struct, frozen=True, kw_only=True):
 def import_watches(call: Call, query: Upload, body: bytes) -> ImportReport:
     """Create watches from another tool's file, which is the body, and say what came over."""
     service = call.service
-    arguments = str(service.database.path), service.remote.limits, body, query.name, query.dry_run
+    arguments = service.database.location, service.remote.limits, body, query.name, query.dry_run
     report: ImportReport = service.workers.run(Job(jobs.import_upload, arguments))
     return report

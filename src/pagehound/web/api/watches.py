@@ -199,4 +199,4 @@ def _reply(call: Call, saved: Saved) -> WatchReply:
 
 def _mending(call: Call, how: str, name: str, trial: Trial) -> Job:
     call.service.need_watch(name)
-    return Job(jobs.mend, (str(call.service.database.path), how, name, trial.dry_run))
+    return Job(jobs.mend, (call.service.database.location, how, name, trial.dry_run))
