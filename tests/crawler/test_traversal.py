@@ -203,6 +203,19 @@ def test_a_rule_that_runs_away_costs_one_page_and_not_its_links(site, crawl):
     assert pages["/next"].error is None
 
 
+def test_a_worker_that_has_to_be_killed_costs_one_page(site, crawl):
+    site["/"], site["/huge"], site["/fine"] = links("/huge", "/fine"), "<p>" * 3000, "<p>"
+    pages = crawl(
+        {
+            "fields": {
+                "all": {"xpath": "//p[count(following::p[count(following::p[count(following::p) > 0]) > 0]) > 0]"}
+            },
+            "rule_timeout": 0.2,
+        }
+    )
+    assert [record.error and record.error.kind for record in pages.values()] == [None, "rule_timeout", None]
+
+
 @pytest.mark.parametrize(("status", "timeout"), [(503, 30), (429, 0.9)])
 def test_a_busy_host_is_asked_again_however_long_its_pause(site, crawl, status, timeout):
     answers = iter([Reply(status=status, headers={"Retry-After": "1"}), "page"])

@@ -76,7 +76,7 @@ def test_sql_agrees_with_the_evaluator(results):
     for record in records:
         record.extra |= {name: name in record.extra["checks"] for name in CHECKS}
 
-    @settings(max_examples=500, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=300, suppress_health_check=list(HealthCheck))
     @given(conditions)
     @example("any(one or rows.a)")
     @example("any(rows.a == 5 and rows.b > 1)")

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from pagehound.crawler.crawls import Crawls
     from pagehound.crawler.run import Run
     from pagehound.pipeline.pool import Pool
-    from pagehound.record import Record
     from pagehound.rules.template import Template
 
 crawl_options = together(
@@ -125,23 +124,25 @@ def _resumed(crawls: "Crawls", template: "Template | None", pool: "Pool", given:
 
 def _follow(crawls: "Crawls", run: "Run", given: Given) -> int:
     """A file is written at the end, when every check is known. Standard output gets each page as it comes."""
-    from pagehound.cli.tally import Tally
+    from pagehound.cli.crawl_tally import CrawlTally
 
-    standing, before, tally = run.standing, run.standing.pages, Tally()
+    standing, before, tally = run.standing, run.standing.pages, CrawlTally(run.layout)
+    run.on_note = warn
     output_for(given, shown_layout(run.layout, given))
     tell(f"{'resuming' if given['resume'] else 'storing'} the crawl as {run.name}")
-    at_end = given["output"] not in (None, "-") or given["columns"]
+    at_end = given["output"] not in (None, "-") or (given["columns"] and not given["quiet"])
     with _stopping_on_interrupt(run), Progress(None, "pages", lambda: f"{standing.queued:,} queued") as progress:
-        records = tally.counting(_with_notes(run), progress)
+        records = tally.counting(run, progress)
         if at_end or given["quiet"]:
             for _ in records:
                 pass
         else:
             earlier = crawls.results(run.name).numbered(range(before)) if before else ()
             write_pages(chain(earlier, records), run.layout, given, streamed=True)
-    if at_end and standing.ended and not given["quiet"]:
+    if at_end and standing.ended:
         write_pages(crawls.results(run.name).records(), run.layout, given)
-    tally.report()
+    if not before:  # or else it would speak of only some of the pages
+        tally.report()
     status = crawls.status(run.name)
     tell_standing(status, f" in {progress.seconds:.1f} s" * (not before))
     if not standing.ended:
@@ -150,26 +151,6 @@ def _follow(crawls: "Crawls", run: "Run", given: Given) -> int:
     if standing.ended != "start_failed":
         tell_checks(status)
     return int(standing.ended == "start_failed")
-
-
-def _with_notes(run: "Run") -> "Iterator[Record]":
-    """A rule that misses some pages is normal in a crawl. One that misses all of them is told."""
-    from pagehound.record import is_empty
-
-    unmatched, why, told = {*run.layout.fields, *run.layout.groups}, dict[str, str](), 0
-    whole = not run.standing.pages
-    for record in run:
-        unmatched = {name for name in unmatched if is_empty(record.value(name))}
-        why, record.misses = why or record.misses, {}
-        for note in run.standing.notes[told:]:
-            warn(note)
-            told += 1
-        yield record
-    for note in run.standing.notes[told:]:
-        warn(note)
-    if whole and run.standing.pages > run.standing.failed:
-        for name in sorted(unmatched):
-            warn(f"{name} matched nothing on any page" + (f"; on the first, {why[name]}" if name in why else ""))
 
 
 @contextmanager

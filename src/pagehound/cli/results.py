@@ -16,6 +16,7 @@ from pagehound.errors import UsageError
 if TYPE_CHECKING:
     from pagehound.crawler.crawls import Crawls
     from pagehound.crawler.stored import CrawlStatus
+    from pagehound.pipeline.pool import Pool
     from pagehound.record import Record
     from pagehound.rules.template import Template
 
@@ -71,10 +72,7 @@ def results(name: str | None, **given: Any) -> None:
         if given["dropped"]:
             crawls.drop_rules(name, *given["dropped"])
         if template:
-            with Progress(crawls.status(name).pages, "pages") as progress:
-                crawls.add_rules(
-                    name, template, pool=pool, on_page=lambda: setattr(progress, "done", progress.done + 1)
-                )
+            _add_rules(crawls, name, template, pool)
     if views:
         _write_view(crawls, name, given)
     else:
@@ -89,6 +87,23 @@ def _check_request(crawls: "Crawls", name: str, template: "Template | None", giv
     layout = (rules.adding(template) if template else rules).layout
     Query.of(layout, given["where"], given["sort"])
     output_for(given, shown_layout(layout, given))
+
+
+def _add_rules(crawls: "Crawls", name: str, template: "Template", pool: "Pool") -> None:
+    from pagehound.cli.crawl_tally import CrawlTally
+    from pagehound.crawler.results import fitted
+    from pagehound.crawler.stored import RuleSets
+
+    def on_page() -> None:
+        progress.done += 1
+
+    with Progress(crawls.status(name).pages, "pages") as progress:
+        crawls.add_rules(name, template, pool=pool, on_page=on_page)
+    tally = CrawlTally(layout := RuleSets().adding(template).layout)
+    for record in crawls.results(name).records():
+        record.error, record.misses = None, {}  # these are about the crawl, not the new rules
+        tally.add(fitted(record, layout))
+    tally.report()
 
 
 def _write_table(crawls: "Crawls", name: str, given: Given) -> None:

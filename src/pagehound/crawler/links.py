@@ -19,8 +19,6 @@ from pagehound.rules.scope import Progress
 _RELATIONS = frozenset(("canonical", "next", "prev"))
 _PLAIN_HOST = re.compile(r"(?:https?:)?//([a-z][a-z0-9.-]*)(?:/|$)").match
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE).match
-_WITH_HOST = re.compile(r"(?:https?:)?//[^/\\\s]").match
-_IN_FOLDER = re.compile(r"[\w.%~-][^:]*$").match
 
 
 class LinkRule(Struct, frozen=True):
@@ -72,13 +70,15 @@ def links_of(page: Page, rule: LinkRule, progress: Progress | None = None) -> Li
         return Links()
     root, folder = resolve("/", base) or base, resolve(".", base) or base
     found = []
-    for href in dict.fromkeys([href.partition("#")[0] for href in dict.fromkeys(hrefs)]):
-        if hosts and (plain := _PLAIN_HOST(href)) and plain[1] not in hosts:
-            continue
+    for href in dict.fromkeys([href.partition("#")[0] for href in hrefs]):
         # The less of the base that a link needs, the more pages share its entry in the cache.
-        needed = root if href[:1] == "/" or _WITH_HOST(href) else folder if _IN_FOLDER(href) else base
-        if (link := _link(href, needed)) and (hosts is None or link[0] in hosts or not link[0]):
-            found.append(link[1])
+        if href.startswith(("/", "http://", "https://")):
+            link = _link(href, root, hosts)
+        else:
+            in_folder = (href[:1].isalnum() or href[:1] == ".") and ":" not in href
+            link = _link(href, folder if in_folder else base, hosts)
+        if link:
+            found.append(link)
     return Links._packed(found)
 
 
@@ -96,15 +96,17 @@ def _hrefs(tree: Document) -> list[str]:
     return hrefs
 
 
-@lru_cache(maxsize=8192)
-def _link(href: str, base: str) -> tuple[str, tuple[int, str]] | None:
-    """A link's host, which is empty if it is malformed, and its key and URL."""
+@lru_cache(maxsize=16_384)
+def _link(href: str, base: str, hosts: tuple[str, ...] | None) -> tuple[int, str] | None:
+    """The key and URL of a link that counts."""
+    if hosts and (plain := _PLAIN_HOST(href)) and plain[1] not in hosts:
+        return None
     url = resolve(href, base)
     if url is None:
         written = " ".join(href.split())[:MAX_URL_LENGTH]
-        return None if _OTHER_SCHEME(href) or not written else ("", (key_of(written), written))
+        return None if _OTHER_SCHEME(href) or not written else (key_of(written), written)
     if not url.startswith(("http://", "https://")):
         return None
-    login, _, host = host_of(url).rpartition("@")
-    url = (url.replace(f"{login}@", "", 1) if login else url).partition("#")[0]
-    return host, (key_of(url), url)
+    login, at, host = host_of(url).rpartition("@")
+    url = url.replace(login + at, "", 1).partition("#")[0]
+    return (key_of(url), url) if hosts is None or host in hosts else None

@@ -1,7 +1,7 @@
 """Running a stored crawl, from wherever it stands."""
 
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from typing import Self
 
@@ -48,6 +48,9 @@ class Run:
             self._journal = stack.enter_context(closing(Journal(database, self._crawl)))
             self._resources = stack.pop_all()
         self.standing = self._journal.standing
+        self.on_note: Callable[[str], None] | None = None
+        """Told at once of what a user should know, such as a long pause."""
+        self._told = len(self.standing.notes)
         self.layout = self._crawl.rules.layout
         self._task = Task(self._crawl.rules.templates, self._crawl.plan.keep_pages)
 
@@ -83,12 +86,18 @@ class Run:
                 traversal.advance()
             while not (self.standing.ended or self._stopping.is_set()):
                 pool.pump(0.1)
+                self._tell_notes()
                 yield from self._journal.turn()
             last = self._journal.turn(flush=True)
             if self.standing.ended:
                 with self._database.write() as connection:
                     audit(connection, self._crawl.row.id, self.standing.ended == "complete")
         yield from last
+
+    def _tell_notes(self) -> None:
+        while self.on_note and self._told < len(self.standing.notes):
+            self.on_note(self.standing.notes[self._told])
+            self._told += 1
 
     def _job(self, entry: Entry, request: Request, rule: LinkRule) -> Job:
         return Job(read_page, (entry, rule, self._task), request)
