@@ -13,9 +13,10 @@ daemon off;
 master_process off;
 pid {home}/nginx.pid;
 error_log {home}/error.log;
-events {{ worker_connections 4096; }}
+events {{ worker_connections 16384; }}
 http {{
     access_log off;
+    log_format timed '$msec $request_uri';
     sendfile on;
     keepalive_requests 1000000;
     {temporary}
@@ -36,8 +37,11 @@ def loopback_addresses(count):
 
 
 @contextmanager
-def nginx(root, hosts=1, directives="charset utf-8;"):
-    """Serve a folder, and give the origin of each host. `directives` go in the `server` block."""
+def nginx(root, hosts=1, directives="charset utf-8;", tls=None):
+    """Serve a folder, and give the origin of each host. `directives` go in the `server` block.
+
+    `tls` is a PEM file with a key and its certificate.
+    """
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if program is None:
         raise SystemExit("this benchmark needs nginx")
@@ -50,14 +54,14 @@ def nginx(root, hosts=1, directives="charset utf-8;"):
             home=home,
             root=Path(root).resolve(),
             temporary=" ".join(f"{kind}_temp_path {home};" for kind in kinds),
-            listen=" ".join(f"listen {address}:{port};" for address in addresses),
-            directives=directives,
+            listen=" ".join(f"listen {address}:{port}{' ssl' * bool(tls)} backlog=4096;" for address in addresses),
+            directives=directives + (f"ssl_certificate {tls}; ssl_certificate_key {tls};" if tls else ""),
         )
         Path(home, "nginx.conf").write_text(config)
         with subprocess.Popen([program, "-e", f"{home}/error.log", "-c", f"{home}/nginx.conf"]) as server:
             try:
                 _wait_for(server, addresses[-1], port)
-                yield [f"http://{address}:{port}" for address in addresses]
+                yield [f"{'https' if tls else 'http'}://{address}:{port}" for address in addresses]
             finally:
                 server.terminate()
 

@@ -116,3 +116,12 @@ def test_strip_leaves_what_the_user_did_not_name():
 @given(st.lists(st.text("ab1.", min_size=1)), st.sampled_from(["  ", "\n", "\xa0", "\r\n\t"]))
 def test_white_space_is_no_change(words, space):
     assert same(" ".join(words), space + space.join(words))
+
+
+lines = st.lists(st.sampled_from(["a", "b", "a b", "", " ", "5 minutes ago", "1 hour ago", "ad 1"]), max_size=7)
+
+
+@given(lines, lines, lines, st.sampled_from([Ignore(), Ignore(text=("ad",)), Ignore(presets=("order",))]))
+def test_same_agrees_with_the_normal_forms(shared, old, new, ignore):
+    old, new = "\n".join(shared + old), "\n".join(shared + new)
+    assert ignore.same(old, new) == (ignore.normalise(old) == ignore.normalise(new))

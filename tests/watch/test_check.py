@@ -157,6 +157,20 @@ def test_a_new_ignore_selector_is_no_change_and_hides_none(site, hound, see):
     assert see("<p>two</p><aside>ad 2</aside>").message == "[-one-]{+two+}"
 
 
+def test_ignored_text_hides_its_line_and_not_the_whole_region(site, hound, see):
+    name = hound.add(site.url(), {"fields": {"region": "main"}})
+    see("<main><p>Visitors: 1<p>Fee: 5</main>")
+    hound.edit(name, ignore={"text": "visitors"})
+    assert see("<main><p>Visitors: 2<p>Fee: 5</main>").outcome == "unchanged"
+    assert see("<main><p>Visitors: 3<p>Fee: 6</main>").outcome == "changed"
+
+
+def test_json_values_of_any_size_are_kept(site, hound, see):
+    hound.add(site.url(), {"fields": {"id": {"json": "$.id", "limit": 1}}})
+    pages = [Reply(f'{{"id": {10**30 + step}}}', content_type="application/json") for step in (0, 1)]
+    assert [see(page).outcome for page in pages] == ["first", "changed"]
+
+
 def test_a_pattern_compares_parameters_and_not_its_clock(site, hound, see):
     message = "Current article: %1 (%hh:%mm:%ss)"
     hound.add(site.url(), {"fields": {"article": {"pattern": "<H1>{%}</H1>", "message": message}}})

@@ -31,7 +31,7 @@ def describe(changes: Sequence[Change], template: Template, max_lines: int | Non
 def summarise(record: Record, template: Template) -> str:
     """A record's values, a short line for each rule."""
     if template.is_plain and record.text is not None:
-        return f"{len(record.text.split()):,} words of text"
+        return _size(record.text)
     lines = [
         _cut(shown(value), 500) if has_message(template, name) and value else f"{name}: {brief(value)}"
         for name, value in record.fields.items()
@@ -39,8 +39,14 @@ def summarise(record: Record, template: Template) -> str:
     lines += [f"{name}: {len(rows):,} row{'s' * (len(rows) != 1)}" for name, rows in record.groups.items()]
     lines += [f"{name}: {shown(search.match)}" for name, search in record.searches.items() if search]
     if record.text is not None:
-        lines.append(f"{len(record.text.split()):,} words of text")
+        lines.append(_size(record.text))
     return "\n".join(lines)
+
+
+def _size(text: str) -> str:
+    """`text` is tidy, so counting its gaps is enough."""
+    words = text.count(" ") + text.count("\n") + bool(text)
+    return f"{words:,} word{'s' * (words != 1)} of text"
 
 
 def has_message(template: Template, field: str | None) -> bool:

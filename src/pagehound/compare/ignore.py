@@ -1,6 +1,8 @@
 """What does not count as a change."""
 
 from collections.abc import Mapping
+from itertools import compress, count
+from operator import ne
 from typing import Literal, get_args
 
 import msgspec
@@ -47,6 +49,23 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
                 name = _LIST_KEYS.get(normal_key(key), normal_key(key))
                 rules.setdefault(name, []).extend(rule if isinstance(rule, list) else [rule])
         return rules
+
+    def same(self, old: Value, new: Value) -> bool:
+        if isinstance(old, str) and isinstance(new, str):
+            return old == new or self._same_text(old, new)
+        return _sort_key(old) == _sort_key(new) or bool(self.normalise(old) == self.normalise(new))
+
+    def _same_text(self, old: str, new: str) -> bool:
+        """Without regexes and presets each line stands alone, so the first few that differ mostly settle it."""
+        if not (self.regex or self.presets):
+            before, after = old.split("\n"), new.split("\n")
+            start = next(compress(count(), map(ne, before, after)), min(len(before), len(after)))
+            shorter, longer = sorted(
+                (self._normal_text("\n".join(lines[start : start + 3])) for lines in (before, after)), key=len
+            )
+            if not longer.startswith(shorter):
+                return False
+        return self._normal_text(old) == self._normal_text(new)
 
     def normalise(self, value: Value) -> Value:
         """The form in which two values are compared. Raises PageError if a regex overruns its time."""

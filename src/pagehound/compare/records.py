@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Struct
 
 from pagehound.compare.ignore import Ignore
-from pagehound.compare.rows import row_changes, same
+from pagehound.compare.rows import row_changes
 from pagehound.record import Change, Record, Value, is_empty
+from pagehound.rules.spec import FieldSpec
 from pagehound.rules.template import ENTRIES, TEXT, Template
 
 Rule = tuple[str, str | None]
@@ -63,7 +64,7 @@ def compare(
     for name, search in new.searches.items():
         if name not in edited and search and (before := old.searches.get(name)) and before.match != search.match:
             changes.append(Change("changed", search=name, old=before.match, new=search.match))
-    if old.text is None or new.text is None or same(old.text, new.text, ignore):
+    if old.text is None or new.text is None or ignore.same(old.text, new.text):
         return Comparison(changes, missing, baseline)
     return Comparison(
         [*changes, _text_change(old.text, new.text, text_name(template), ignore)], missing, baseline, True
@@ -85,20 +86,24 @@ def text_name(template: Template) -> str:
 
 
 def edited_rules(old: Template, new: Template) -> set[str]:
-    """The rules of `new` that `old` lacks or defines differently. Being optional changes no value."""
+    """The rules of `new` that `old` lacks or defines differently. Being optional, or kept in lines, is no edit."""
     before, after = dict(_definitions(old)), dict(_definitions(new))
     return {name for name, definition in after.items() if before.get(name) != definition}
 
 
 def _definitions(template: Template) -> Iterator[tuple[str, object]]:
-    replace, spec = msgspec.structs.replace, template.spec
+    spec = template.spec
     if template.is_plain:
         yield ENTRIES, "feed"
     yield from spec.searches.items()
-    yield from ((name, replace(field, optional=False)) for name, field in spec.fields.items())
+    yield from ((name, _essence(field)) for name, field in spec.fields.items())
     for name, group in spec.groups.items():
         yield name, (group.kind, getattr(group, group.kind), group.limit)
-        yield from ((f"{name}.{column}", replace(field, optional=False)) for column, field in group.fields.items())
+        yield from ((f"{name}.{column}", _essence(field)) for column, field in group.fields.items())
+
+
+def _essence(field: FieldSpec) -> FieldSpec:
+    return msgspec.structs.replace(field, optional=False, keep="text" if field.keep == "lines" else field.keep)
 
 
 def _absent(old: Record | None, new: Record, template: Template) -> Iterator[Rule]:
@@ -136,7 +141,7 @@ def _field_changes(
         before, after = old.fields.get(name), new.fields[name]
         if name in was_missing and is_empty(after):  # it has been made optional
             continue
-        if not same(old.identity.get(name, before), new.identity.get(name, after), ignore):
+        if not ignore.same(old.identity.get(name, before), new.identity.get(name, after)):
             yield Change("changed", field=name, old=before, new=after)
         elif name in was_missing:
             yield Change("changed", field=name, old=None, new=after, note=MATCHES_AGAIN)
@@ -169,7 +174,7 @@ def _text_change(old: str, new: str, name: str, ignore: Ignore) -> Change:
         return "".join(span.text for span in passage if span.kind != without).strip()
 
     found = passages(difference(ignore.strip(old), ignore.strip(new)))
-    real = [passage for passage in found if not same(side(passage, "added"), side(passage, "removed"), ignore)]
+    real = [passage for passage in found if not ignore.same(side(passage, "added"), side(passage, "removed"))]
     before, after = (
         "\n".join(filter(None, (side(p, without) for p in real or found))) for without in ("added", "removed")
     )

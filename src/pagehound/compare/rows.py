@@ -40,13 +40,9 @@ def row_changes(
     for row in after:
         if id(row) in added:
             changes.append(Change("added", group=group, key=row.key, new=row.shown))
-        elif row.key_text in paired and not same(partners[row.key_text].compared, row.compared, ignore):
+        elif row.key_text in paired and not ignore.same(partners[row.key_text].compared, row.compared):
             changes.append(Change("changed", group=group, key=row.key, old=partners[row.key_text].shown, new=row.shown))
     return changes + [Change("removed", group=group, key=row.key, old=row.shown) for row in loose[0]]
-
-
-def same(old: Value, new: Value, ignore: Ignore) -> bool:
-    return _encoded(old) == _encoded(new) or bool(ignore.normalise(old) == ignore.normalise(new))
 
 
 def _encoded(value: Value) -> bytes:

@@ -165,6 +165,7 @@ def _lines(spans: list[Span]) -> Iterator[list[Span]]:
     for span, following in zip(spans, [*spans[1:], None], strict=False):
         if span.kind == "same":
             *ended, rest = span.text.split("\n")
+            del ended[2:-1]  # one unchanged line parts two passages as well as a thousand
             for text in ended:
                 yield [*line, Span("same", text + "\n")]
                 line = []

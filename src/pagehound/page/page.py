@@ -91,14 +91,17 @@ class Page:
         except LookupError:  # a browser ignores a charset that it does not know
             return turbohtml.parse(self.body, encoding=None, **options)
 
-    def text(self, *, noscript: bool = False, remove: str = "") -> str:
-        """The visible text, with a line for each block."""
+    def text(self, *, noscript: bool = False, remove: str = "", last_use: bool = False) -> str:
+        """The visible text, with a line for each block.
+
+        `last_use` is quicker, but uses up the tree: nobody may still hold it, and the next view parses again.
+        """
         key = noscript, remove
         if key not in self._texts:
-            self._texts[key] = self._visible_text(noscript, remove)
+            self._texts[key] = self._visible_text(noscript, remove, last_use)
         return self._texts[key]
 
-    def _visible_text(self, noscript: bool, remove: str) -> str:
+    def _visible_text(self, noscript: bool, remove: str, last_use: bool) -> str:
         if self.kind == "json":
             return tidy_lines(msgspec.json.format(msgspec.json.encode(self.json, order="sorted")).decode())
         if self.kind == "feed":
@@ -107,7 +110,10 @@ class Page:
             return tidy_lines("\n".join(self.tree(remove=remove).strings))
         if self.kind != "html":
             return tidy_lines(self.source)
-        text = lines_of(self._composed_tree(noscript, remove), noscript=noscript)
+        tree = self._composed_tree(noscript, remove)
+        if last_use:
+            self._trees.pop((noscript, remove), None)
+        text = lines_of(tree, noscript=noscript, consume=last_use)
         if not text and not noscript:  # some forums put all of their content in <noscript>
             return self.text(noscript=True, remove=remove)
         return text

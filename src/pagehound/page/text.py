@@ -23,29 +23,39 @@ def collapse(text: str) -> str:
 
 def tidy_lines(text: str) -> str:
     """Collapse the white space of each line, and drop the empty ones."""
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+    lines = filter(None, map(str.strip, text.replace("\xa0", " ").splitlines()))
+    # The only printable white space is the plain space, so most lines are seen to be tidy without being split.
+    return "\n".join([line if "  " not in line and line.isprintable() else collapse(line) for line in lines])
 
 
 def text_of(element: Element, *, noscript: bool = False) -> str:
     """An element's visible text on one line. `noscript` says that the tree has its `<noscript>` opened."""
-    if next(element.iter_elements(), None) is None or (element.tag in _RAW and not noscript):
+    if _is_plain(element, noscript):
         return collapse(element.text)
-    return collapse(_lay_out(element, noscript))
+    return collapse(_lay_out(copy.deepcopy(element), noscript))
 
 
-def lines_of(document: Document, *, noscript: bool = False) -> str:
-    """A document's visible text, with a line for each block and each table row."""
-    body = document.select_one("body")
-    return tidy_lines(_lay_out(body, noscript)) if body else ""
+def lines_of(node: Document | Element, *, noscript: bool = False, consume: bool = False) -> str:
+    """The same with a line for each block and each table row. `consume` spares a copy, and ruins the node."""
+    element = node.select_one("body") if isinstance(node, Document) else node
+    if element is None:
+        return ""
+    if _is_plain(element, noscript):
+        return collapse(element.text)
+    return tidy_lines(_lay_out(element if consume else copy.deepcopy(element), noscript))
 
 
-def _lay_out(original: Element, noscript: bool) -> str:
-    scratch = copy.deepcopy(original)
+def _is_plain(element: Element, noscript: bool) -> bool:
+    return next(element.iter_elements(), None) is None or (element.tag in _RAW and not noscript)
+
+
+def _lay_out(scratch: Element, noscript: bool) -> str:
     scratch.remove(_UNSEEN if noscript else _UNSEEN + ",noscript")
     scratch.tag = "div"
-    for element in list(scratch.iter_elements(_AS_BLOCKS + (("noscript",) if noscript else ()))):
-        element.tag = "div"
-    for element in list(scratch.iter_elements(_SPACED)):
-        element.tag = "span"
-        element.append(Text(" "))
+    for element in list(scratch.iter_elements((*_AS_BLOCKS, *_SPACED, "noscript"))):
+        if element.tag in _SPACED:
+            element.tag = "span"
+            element.append(Text(" "))
+        else:
+            element.tag = "div"
     return scratch.to_text()

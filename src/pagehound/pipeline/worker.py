@@ -1,5 +1,6 @@
 """A worker process: it reads lists of numbered jobs on standard input, and writes each result as it has it."""
 
+import gc
 import os
 import pickle
 import signal
@@ -103,6 +104,8 @@ def main(pulse_path: str, preload: str) -> None:
     worker.send(0, None)
     for module in preload.split():
         import_module(module)
+    gc.freeze()
+    gc.set_threshold(20_000)  # a page makes thousands of short-lived objects, and next to no cycles
     batches = _batches()
     for batch in batches:
         if any(job.request for _, job in batch):

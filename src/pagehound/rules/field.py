@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from turbohtml import Element
 
 from pagehound.errors import ConfigError, under
-from pagehound.page.text import text_of
+from pagehound.page.text import lines_of, text_of
 from pagehound.record import Problem, Value
 from pagehound.rules.finders import PatternFinder, finder_for
 from pagehound.rules.macros import Times
@@ -64,8 +64,10 @@ class Field:
             if reading.message_times is None and self._own_parameters and (self.message.dated or not spec.as_):
                 return match
             match = self.message.render(match, reading.message_times or _ANY_FIXED_TIME)
+        elif isinstance(match, Element) and spec.keep in ("text", "lines"):
+            match = (text_of if spec.keep == "text" else lines_of)(match, noscript=reading.spec.noscript)
         elif isinstance(match, Element):
-            match = text_of(match, noscript=reading.spec.noscript) if spec.keep == "text" else getattr(match, spec.keep)
+            match = getattr(match, spec.keep)
         return self._converted(match, reading) if spec.as_ and match is not None else match
 
     def _converted(self, raw: Value, reading: Reading) -> Value:

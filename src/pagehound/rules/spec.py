@@ -31,7 +31,7 @@ class FieldSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     pattern: str | None = None
     auto: Auto | None = None
     message: str | None = None
-    keep: Literal["text", "html", "inner_html"] = "text"
+    keep: Literal["text", "lines", "html", "inner_html"] = "text"
     attr: str | None = None
     limit: int | Literal["all"] | None = None
     as_: Conversion | None = field(default=None, name="as")

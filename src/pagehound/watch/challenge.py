@@ -59,12 +59,19 @@ _DEMANDS = re.compile(
 _OWN_FORM = "textarea:not([name*=captcha]), input[type=email], input[type=password], input[name*=mail i]"
 
 
-def challenge_in(page: Page, headers: dict[str, str]) -> str | None:
-    """The challenge's maker, or else the words that gave it away. None if the page has content."""
+def challenge_in(page: Page, headers: dict[str, str], seen_text: str = "") -> str | None:
+    """The challenge's maker, or else the words that gave it away. None if the page has content.
+
+    `seen_text` is any part of the page's text that is at hand, which rules out most pages at once.
+    """
     product = next((_HEADERS[name] for name in map(str.lower, headers) if name in _HEADERS), None)
     if product:
         return product
-    if page.kind != "html" or next(islice(_LINK.finditer(page.body), _MOST_LINKS, None), None):
+    if (
+        page.kind != "html"
+        or len(seen_text) > _MOST_TEXT
+        or next(islice(_LINK.finditer(page.body), _MOST_LINKS, None), None)
+    ):
         return None
     text = page.text()
     if len(text) > _MOST_TEXT:

@@ -178,7 +178,7 @@ def _baseline(occasion: Occasion, state: PageState, previous: Version | None) ->
         return previous.baseline if previous else None, set()
     before, old = template_from_json(previous.template), previous.baseline
     edited = {name for name in edited_rules(before, template) if not _continues(name, state.repaired)}
-    if any(getattr(before.spec, key) != getattr(template.spec, key) for key in ("remove", "noscript", "locale")):
+    if _outlook(before) != _outlook(template):
         try:
             redone: Record = yield Job(replay, (previous.pages, template, occasion.moment(occasion.now)))
         except PageError:
@@ -190,6 +190,12 @@ def _baseline(occasion: Occasion, state: PageState, previous: Version | None) ->
             redone.highlighted = old.highlighted
             return redone, edited
     return old, edited
+
+
+def _outlook(template: Template) -> tuple[object, ...]:
+    spec = template.spec
+    fields = [*spec.fields.values(), *(field for group in spec.groups.values() for field in group.fields.values())]
+    return spec.remove, spec.noscript, spec.locale, sum(each.keep == "lines" for each in fields)
 
 
 def _continues(rule: str, repaired: list[str]) -> bool:

@@ -67,32 +67,40 @@ def unread(response: Response, probe: Probe) -> Observation:
 
 
 def observe_page(page: Page, response: Response, probe: Probe, progress: Progress) -> Observation:
-    seen, digest = unread(response, probe), xxhash.xxh3_128(page.body)
-    digest.update(f"{page.url} {page.content_type}".encode("utf-8", "replace"))
-    seen.body = digest.hexdigest()
+    seen = unread(response, probe)
+    seen.body = body_digest(page)
     if seen.body != probe.body:
         _read(page, probe, seen, progress)
     return seen
+
+
+def body_digest(page: Page) -> str:
+    digest = xxhash.xxh3_128(page.body)
+    digest.update(f"{page.url} {page.content_type}".encode("utf-8", "replace"))
+    return digest.hexdigest()
 
 
 def _read(page: Page, probe: Probe, seen: Observation, progress: Progress) -> None:
     template, now = probe.template, datetime.now(probe.zone.tzinfo)
     if not page.body.strip():
         raise PageError("blank", "the site sent an empty page", page.status)
+    if probe.next:
+        seen.next_url = next_url(page, probe.next, progress)
+    json_ld = _json_ld_source(page)
+    if template.is_plain:  # no rule needs the tree
+        _visible_text(page, template)
     record = template.extract(page, now=now, past=probe.past, progress=progress)
     record.raise_error()
     progress(None, 0)
-    if challenge := challenge_in(page, seen.headers):
-        raise PageError("challenge", f"the site sent a bot challenge ({challenge}) in place of the page", page.status)
     text = _visible_text(page, template)
+    if challenge := challenge_in(page, seen.headers, text):
+        raise PageError("challenge", f"the site sent a bot challenge ({challenge}) in place of the page", page.status)
     seen.has_text = page.kind not in ("html", "text") or bool(text or page.text())
     if not seen.has_text and (probe.has_text or _found_nothing(record, template)):
         advice = "; if a script builds it, set `render: true`" if b"<script" in page.body else ""
         raise PageError("blank", f"the page has no visible text{advice}", page.status)
     seen.record = record_digest(record)
-    seen.content = xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([text, _json_ld_source(page)]))
-    if probe.next:
-        seen.next_url = next_url(page, probe.next, progress)
+    seen.content = xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([text, json_ld]))
     if (seen.record, seen.content) != (probe.record, probe.content):
         template.explain(page, record, now=now, progress=progress)
         saves = [each.extract(page, now=now, past=probe.past, progress=progress) for each in probe.save_templates]
@@ -102,8 +110,12 @@ def _read(page: Page, probe: Probe, seen: Observation, progress: Progress) -> No
 def record_digest(record: Record) -> str:
     """The same for two records between which a watch can see no difference."""
     matches = {name: search and search.match for name, search in record.searches.items()}
-    parts = [record.fields | record.groups | record.identity, matches, record.text]
-    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(parts))
+    values = {name: value for name, value in record.fields.items() if value is not record.text or value is None}
+    parts = (
+        msgspec.json.encode([values | record.groups | record.identity, matches]),
+        msgspec.msgpack.encode(record.text),
+    )
+    return xxhash.xxh3_128_hexdigest(b"".join(parts))
 
 
 def replay(pages: Sequence[KeptPage], template: Template, now: datetime, progress: Progress | None) -> Record:
@@ -113,15 +125,17 @@ def replay(pages: Sequence[KeptPage], template: Template, now: datetime, progres
 
 
 def _visible_text(page: Page, template: Template) -> str:
+    """Comes after all else that needs the tree of an unchanged page."""
     try:
-        return page.text(noscript=template.spec.noscript, remove=", ".join(template.spec.remove))
+        return page.text(noscript=template.spec.noscript, remove=", ".join(template.spec.remove), last_use=True)
     except PageError:  # a regex can still read malformed JSON or XML
         return page.source
 
 
 def _json_ld_source(page: Page) -> list[str]:
-    scripts = page.tree().iter_elements("script") if page.kind == "html" else ()
-    return [script.text for script in scripts if "ld+json" in (script.attr("type") or "").lower()]
+    if page.kind != "html" or b"ld+json" not in page.body:
+        return []
+    return [script.text for script in page.tree().iter_elements("script") if "ld+json" in (script.attr("type") or "")]
 
 
 def _found_nothing(record: Record, template: Template) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import xxhash
 
+from pagehound.compare.ignore import Ignore
 from pagehound.config.secrets import expand_url
 from pagehound.deliver.save import Save
 from pagehound.errors import ConfigError, UsageError, under
@@ -16,7 +17,7 @@ from pagehound.fetch.options import FetchOptions, check_url
 from pagehound.fetch.variables import expanded
 from pagehound.rules.css import check_css
 from pagehound.rules.join import next_rule
-from pagehound.rules.spec import TemplateSpec
+from pagehound.rules.spec import FieldSpec, TemplateSpec
 from pagehound.rules.template import Template, template_from_json
 from pagehound.watch.settings import Watch, check_name, schedule_of
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 class Plan:
     watch: Watch
     template: Template
-    """With the selectors of `ignore` among those that it removes."""
+    """As `ignore` needs it."""
     saves: tuple[tuple[Save, Template], ...]
 
     @classmethod
@@ -39,7 +40,7 @@ class Plan:
         for index, selector in enumerate(watch.ignore.selectors):
             with under("ignore", "selectors", index):
                 check_css(selector)
-        watched = _removing(template.json, watch.ignore.selectors) if watch.ignore.selectors else template
+        watched = _ignoring(template.json, watch.ignore) if watch.ignore.selectors or watch.ignore.text else template
         saves = []
         for index, save in enumerate(watch.save):
             with under("save", index, "template"):
@@ -111,9 +112,26 @@ def _template(given: TemplateSpec | str | None, shared: Mapping[str, str]) -> Te
 
 
 @lru_cache(maxsize=1024)
-def _removing(template_json: str, selectors: tuple[str, ...]) -> Template:
-    spec = template_from_json(template_json).spec
-    return Template(msgspec.structs.replace(spec, remove=spec.remove + selectors))
+def _ignoring(template_json: str, ignore: Ignore) -> Template:
+    """Selectors are removed. `text` hides a line, so fields keep theirs, or it would hide a whole region."""
+    spec, replace = template_from_json(template_json).spec, msgspec.structs.replace
+
+    def by_lines(fields: dict[str, FieldSpec], of_elements: bool) -> dict[str, FieldSpec]:
+        kinds = ("css", "xpath", None) if ignore.text and of_elements else ()
+        texts = [
+            name
+            for name, each in fields.items()
+            if each.kind in kinds and each.keep == "text" and not (each.attr or each.as_)
+        ]
+        return fields | {name: replace(fields[name], keep="lines") for name in texts}
+
+    groups = {
+        name: replace(each, fields=by_lines(each.fields, each.kind in ("css", "xpath")))
+        for name, each in spec.groups.items()
+    }
+    return Template(
+        replace(spec, fields=by_lines(spec.fields, True), groups=groups, remove=spec.remove + ignore.selectors)
+    )
 
 
 @lru_cache(maxsize=1024)

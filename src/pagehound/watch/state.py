@@ -90,7 +90,9 @@ class Version(Struct):
 
     @classmethod
     def of(cls, content: bytes) -> Self:
-        return msgspec.msgpack.decode(content, type=cls)
+        pages, rest = msgspec.msgpack.decode(content, type=tuple[list[KeptPage], bytes])
+        return msgspec.structs.replace(msgspec.json.decode(rest, type=cls), pages=pages)
 
     def to_bytes(self) -> bytes:
-        return msgspec.msgpack.encode(self)
+        """Values go as JSON, which has no largest number, and pages as they are."""
+        return msgspec.msgpack.encode((self.pages, msgspec.json.encode(msgspec.structs.replace(self, pages=[]))))

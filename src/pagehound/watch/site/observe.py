@@ -5,7 +5,7 @@ from pagehound.errors import PageError
 from pagehound.fetch.messages import Response
 from pagehound.pipeline.job import page_of
 from pagehound.rules.scope import Progress
-from pagehound.watch.observe import Observation, Probe, observe_page, unread
+from pagehound.watch.observe import Observation, Probe, body_digest, observe_page, unread
 
 
 def observe_in_site(
@@ -15,8 +15,10 @@ def observe_in_site(
     if response.skipped or (response.status == 304 and probe.body):
         return unread(response, probe), None
     page = page_of(response)
+    if body_digest(page) == probe.body:
+        return unread(response, probe), None
+    links = links_of(page, rule, progress)
     try:
-        seen = observe_page(page, response, probe, progress)
+        return observe_page(page, response, probe, progress), links
     except PageError as error:
-        return error, (links_of(page, rule, progress) if error.kind == "blank" and not probe.has_text else None)
-    return seen, links_of(page, rule, progress) if seen.record else None
+        return error, links if error.kind == "blank" and not probe.has_text else None
