@@ -87,6 +87,8 @@ def test_slices_are_filtered_sorted_and_counted(shop, crawl, crawls):
     results = crawls.results("site")
     assert paths(shop, results.records(sort="price")) == ["/pen", "/lamp", "/desk", "/", "/gone"]
     assert paths(shop, results.records(sort="-title")) == ["/", "/pen", "/lamp", "/desk", "/gone"]
+    assert paths(shop, results.slice(sort="url", limit=2).records) == ["/", "/desk"]
+    assert paths(shop, results.slice(sort="price", offset=2, limit=2).records) == ["/desk", "/"]
     part = results.slice("price", "-price", offset=1, limit=1)
     assert (paths(shop, part.records), part.total) == (["/lamp"], 3)
     assert results.slice("price", offset=9).total == 3

@@ -204,12 +204,10 @@ def test_a_rule_that_runs_away_costs_one_page_and_not_its_links(site, crawl):
 
 
 def test_a_worker_that_has_to_be_killed_costs_one_page(site, crawl):
-    site["/"], site["/huge"], site["/fine"] = links("/huge", "/fine"), "<p>" * 3000, "<p>"
+    site["/"], site["/huge"], site["/fine"] = links("/huge", "/fine"), "<p>1" * 3000, "<p>"
     pages = crawl(
         {
-            "fields": {
-                "all": {"xpath": "//p[count(following::p[count(following::p[count(following::p) > 0]) > 0]) > 0]"}
-            },
+            "fields": {"all": {"xpath": "//p[count(../p[count(../p[count(../p) > .]) > .]) > .]"}},
             "rule_timeout": 0.2,
         }
     )

@@ -67,17 +67,14 @@ class Results:
     def slice(self, where: str | None = None, sort: str | None = None, offset: int = 0, limit: int = 100) -> Slice:
         query = Query.of(self.layout, where, sort)
         with self._selecting() as (connection, selector):
-            wanted = selector.where(query.test)
-            pages = selector.pages(wanted, query.sort, query.descending, offset, limit)
-            is_last = len(pages) < limit and (pages or not offset)
-            total = offset + len(pages) if is_last else selector.count(wanted)
+            pages, total = selector.pages(query.test, query.sort, query.descending, offset, limit)
             return Slice(list(self._read(connection, pages)), total)
 
     def records(self, where: str | None = None, sort: str | None = None) -> Iterator[Record]:
         """The pages are chosen at once, and read a few at a time, so that any thread may ask for the next."""
         query = Query.of(self.layout, where, sort)
         with self._selecting() as (_, selector):
-            pages = array("q", selector.pages(selector.where(query.test), query.sort, query.descending))
+            pages = array("q", selector.pages(query.test, query.sort, query.descending)[0])
         return self.numbered(pages)
 
     def numbered(self, pages: Sequence[int]) -> Iterator[Record]:

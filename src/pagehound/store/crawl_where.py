@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import (
+    Case,
     Connection,
     Select,
     and_,
     case,
     false,
     func,
-    literal,
     literal_column,
     not_,
     or_,
@@ -57,32 +57,37 @@ class Selector:
         self._sparse = {Column("extra", name) for name in sparse}
         """Columns that have a cell where they are true, and are false elsewhere."""
 
-    def count(self, where: Sql) -> int:
-        return self._connection.scalar(select(func.count()).where(_PAGE.crawl_id == self._crawl, where)) or 0
-
     def pages(
-        self, where: Sql, sort: Column | None, descending: bool, offset: int = 0, limit: int | None = None
-    ) -> Sequence[int]:
-        """Numbers come before texts, and pages with no value come last."""
-        query, order = select(_PAGE.page).where(_PAGE.crawl_id == self._crawl, where), []
+        self, test: Test | None, sort: Column | None, descending: bool, offset: int = 0, limit: int | None = None
+    ) -> tuple[Sequence[int], int]:
+        """Some of the pages for which a test holds, and how many there are. Pages with nothing to sort by come last."""
+        everything = select(_PAGE.page).where(_PAGE.crawl_id == self._crawl)
+        order = _order(sort, descending) if sort else []
+        if test is None and sort:  # the column's cells are quicker to read than the pages, if there are enough of them
+            cells = self._cells(sort).order_by(*order, _CELL.page).offset(offset).limit(limit)
+            if limit and len(pages := self._connection.scalars(cells).all()) == limit:
+                return pages, self._count(everything)
+        # Named twice, the common table is worked out once.
+        chosen = everything.where(self._where(test)).cte() if test else everything.subquery()
+        query = select(chosen.c.page, select(func.count()).select_from(chosen).correlate(None).scalar_subquery())
         if sort:
-            cell = crawl_cells.alias()
-            query = query.outerjoin(cell, and_(*self._of(sort, cell), cell.c.page == _PAGE.page))
-            text = func.substr(func.coalesce(cell.c.folded, cell.c.texts), 2, _SORTED_BYTES)
-            keys = [cell.c.size] if sort.kind == "group" else [cell.c.rank, text]
-            order = [(key.desc() if descending else key.asc()).nulls_last() for key in keys]
-        return self._connection.scalars(query.order_by(*order, _PAGE.page).offset(offset).limit(limit)).all()
+            query = query.outerjoin(crawl_cells, and_(*self._of(sort, crawl_cells), _CELL.page == chosen.c.page))
+        rows = self._connection.execute(query.order_by(*order, chosen.c.page).offset(offset).limit(limit)).all()
+        if rows:
+            return [row[0] for row in rows], rows[0][1]
+        return [], self._count(select(chosen)) if offset or limit == 0 else 0
 
-    def where(self, test: Test | None) -> Sql:
+    def _count(self, query: Select[Any]) -> int:
+        return self._connection.scalar(select(func.count()).select_from(query.subquery())) or 0
+
+    def _where(self, test: Test) -> Sql:
         match test:
-            case None:
-                return true()
             case tree.And():
-                return and_(*map(self.where, test.tests))
+                return and_(*map(self._where, test.tests))
             case tree.Or():
-                return or_(*map(self.where, test.tests))
+                return or_(*map(self._where, test.tests))
             case tree.Not():
-                return not_(self.where(test.test))
+                return not_(self._where(test.test))
             case tree.AnyRow():
                 return self._any_row(test)
         return self._test(test, test)
@@ -97,7 +102,7 @@ class Selector:
         parts = inner.tests if isinstance(inner, tree.And) else ()
         simple = (each for each in parts if _is_about_any_value(each, test.group))
         needed = [self._any_row(tree.AnyRow(test.group, each)) for each in simple]
-        has_rows = self.where(tree.Present(Column("group", test.group)))
+        has_rows = self._where(tree.Present(Column("group", test.group)))
         return self._evaluated(test, select(_PAGE.page).where(_PAGE.crawl_id == self._crawl, has_rows, *needed))
 
     def _test(self, test: Test, whole: Test) -> Sql:
@@ -108,15 +113,18 @@ class Selector:
         if len(columns) == 1 and columns[0] in self._sparse:
             on, off = (holds(test, Scope(Record(extra={columns[0].name: v}), None, ())) for v in (True, False))
             found = _PAGE.page.in_(self._cells(columns[0]))
-            return or_(and_(found, literal(on)), and_(~found, literal(off)))
+            return (true() if on else false()) if on == off else found if on else ~found
         if isinstance(test, tree.Matches) and isinstance(test.operand, Column):
             return self._matching(test.operand, test.pattern)
         if (answer := of_one_cell(test)) is None:
             return self._computed(test, columns)
-        cells, unsettled = self._cells(columns[0]), self._cells(columns[0]).where(answer.is_(None))
+        cells = self._cells(columns[0])
         if holds(whole, Scope(Record(), None, ())):  # for a page that has no such cell
-            return _PAGE.page.not_in(cells.where(answer.is_not(true()))) | self._evaluated(whole, unsettled)
-        return _PAGE.page.in_(cells.where(answer)) | self._evaluated(whole, unsettled)
+            settled = _PAGE.page.not_in(cells.where(answer.is_not(true())))
+        else:
+            settled = _PAGE.page.in_(cells.where(answer))
+        may_be_open = isinstance(answer, Case)
+        return settled | self._evaluated(whole, cells.where(answer.is_(None))) if may_be_open else settled
 
     def _computed(self, test: Test, columns: list[Column]) -> Sql:
         """Arithmetic, and two columns side by side: in SQL where each has a single number."""
@@ -161,6 +169,15 @@ class Selector:
     def _of(self, column: Column, cells: Any) -> list[Sql]:
         c = cells.c
         return [c.crawl_id == self._crawl, c.part == self._part_of(column), c.name == cell_name(column)]
+
+
+def _order(column: Column, descending: bool) -> list[Any]:
+    """Numbers come before texts."""
+    texts = func.coalesce(_CELL.folded, _CELL.texts)
+    length = func.length(texts) - 2  # without the marks around it, so that "a" comes before "ab"
+    text = func.substr(texts, 2, case((length < _SORTED_BYTES, length), else_=_SORTED_BYTES))
+    keys = [_CELL.size] if column.kind == "group" else [_CELL.rank, text]
+    return [(key.desc() if descending else key.asc()).nulls_last() for key in keys]
 
 
 def _among(pages: Iterable[int]) -> Sql:
