@@ -126,8 +126,11 @@ def test_extract(api, site):
 
 
 def test_a_runaway_rule_costs_one_answer(api):
-    template = {"fields": {"a": {"xpath": "//*[count(//*[count(//*[count(//*) > 1]) > 1]) > 1]"}}, "rule_timeout": 0.2}
-    assert api.ok("POST", "extract", {"html": "<p>x" * 3000, "template": template})["error"]
+    template = {
+        "fields": {"a": {"xpath": "//p[count(../p[count(../p[count(../p) > .]) > .]) > .]"}},
+        "rule_timeout": 0.2,
+    }
+    assert api.ok("POST", "extract", {"html": "<p>1" * 2000, "template": template})["error"]
     assert api.ok("POST", "extract", {"html": "<p>x"})["fields"] == {"text": "x"}
 
 

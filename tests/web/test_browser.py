@@ -154,9 +154,9 @@ def test_a_bad_form_keeps_what_was_typed_and_marks_the_field(api, visit, site):
     page = visit(api)
     page.goto("/watches/a/edit")
     page.get_by_label("Only when").fill("price < 4")
-    page.get_by_label("Selector").fill("p[[")
-    expect(page.get_by_label("Selector")).to_have_attribute("aria-invalid", "true")
-    page.get_by_label("Selector").fill(".price")
+    page.get_by_role("textbox", name="Selector", exact=True).fill("p[[")
+    expect(page.get_by_role("textbox", name="Selector", exact=True)).to_have_attribute("aria-invalid", "true")
+    page.get_by_role("textbox", name="Selector", exact=True).fill(".price")
     page.get_by_text("Login, headers").click()
     page.get_by_label("Headers").fill("X-Key: ***\nAccept-Language: de")
     page.get_by_label("Retries").fill("many")
@@ -175,7 +175,7 @@ def test_the_template_editor_previews_every_kind_of_rule(api, visit, site):
     site["/"] = '<title>Lamp</title><h1>A &lt;b>lamp</h1><script type="application/ld+json">{"sku": "L1"}</script>'
     page = visit(api)
     page.goto("/new-template")
-    page.get_by_label("Name", exact=True).fill("shop")
+    page.get_by_role("textbox", name="Name").fill("shop")
     page.get_by_label("A page to try it on").fill(site.url())
     page.locator("#rules summary", has_text="More").click()
     press(page, "Edit as YAML")
@@ -261,7 +261,8 @@ def test_an_import_is_shown_before_it_is_stored(api, visit, site):
 def test_a_fetched_page_keeps_its_styles_and_does_nothing_else(api, visit, site):
     site["/"] = f"""<meta http-equiv=refresh content="0;url=/refreshed"><style>p {{ color: rgb(1, 2, 3) }}</style>
         <script>fetch("{site.url("/script")}")</script><iframe src="/framed"></iframe>
-        <body onload="fetch('/onload')"><p><a href="/linked">Link</a></p><form action="/sent"><button>Go</button></form>"""
+        <body onload="fetch('/onload')"><p><a href="/linked">Link</a></p>
+        <form action="/sent"><button>Go</button></form>"""
     page = visit(api)
     paste(page, site.url())
     press(page, "Pick parts…")

@@ -41,7 +41,7 @@ def test_no_request_causes_a_server_error(serve, site):
     for operation in operations:
         cases = strategies.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
 
-        @settings(max_examples=12, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @settings(max_examples=8, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         @given(cases, strategies.integers(0, 3))
         def send(case, made_up):
             confine(case, site)

@@ -47,3 +47,4 @@ function send(control, dryRun) {
 
 form.file.addEventListener("change", () => send(form.file, true));
 $("#confirm").addEventListener("click", () => send($("#confirm"), false));
+send(form.file, true); // a file may have been chosen before this ran
