@@ -9,19 +9,21 @@ from pagehound.errors import UsageError
 from pagehound.record import Record
 from pagehound.rules.template import Rules, Template
 from pagehound.store import outbox, watches
-from pagehound.store.database import Database
+from pagehound.store.database import LEASE_SECONDS, Database
 from pagehound.watch.catalog import Catalog, find, settings_of
 from pagehound.watch.library import Library
 from pagehound.watch.result import CheckResult
-from pagehound.watch.settings import Settings, with_tags
+from pagehound.watch.settings import Settings, shown_url, with_tags
 from pagehound.watch.status import Status, Waiting, statuses, without_secrets
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from pagehound.cluster.status import Load
+    from pagehound.cluster.worker import Worker
     from pagehound.compare.ignore import Ignore
-    from pagehound.importers.report import ImportReport
     from pagehound.crawler.crawls import Crawls
+    from pagehound.importers.report import ImportReport
     from pagehound.pipeline.pool import Pool
     from pagehound.suggest.repair import Repair
     from pagehound.watch.history import Difference, History
@@ -33,8 +35,8 @@ if TYPE_CHECKING:
 class Hound:
     """Any thread may use it. Settings have the names that they have in a watch file."""
 
-    def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
-        self.database = Database(store)
+    def __init__(self, store: str | os.PathLike[str] | None = None, *, lease: float = LEASE_SECONDS) -> None:
+        self.database = Database(store, lease)
 
     def __enter__(self) -> Self:
         return self
@@ -157,10 +159,56 @@ class Hound:
 
     def scheduler(
         self, on_result: "Callable[[CheckResult], None]", on_note: "Callable[[str], None]", **fetching: Any
-    ) -> "Scheduler":
+    ) -> "Scheduler | Worker":
+        """On PostgreSQL it is a worker, so that it keeps to each host's limits together with the others."""
         from pagehound.watch.scheduler import Scheduler
 
+        if self.database.is_shared:
+            return self.worker(on_result, on_note, **fetching)
         return Scheduler(self.database, on_result, on_note, _overrides(fetching))
+
+    def worker(
+        self,
+        on_result: "Callable[[CheckResult], None]",
+        on_note: "Callable[[str], None]",
+        *,
+        processes: int | None = None,
+        browser: bool = True,
+        saves: bool = False,
+        **fetching: Any,
+    ) -> "Worker":
+        self.need_workers()
+        from pagehound.cluster.worker import Worker
+
+        overrides = _overrides(fetching)
+        return Worker(self.database, on_result, on_note, overrides, processes=processes, browser=browser, saves=saves)
+
+    def need_workers(self) -> None:
+        if not self.database.is_shared:
+            raise UsageError(
+                "workers need a PostgreSQL store: give --store postgresql://USER@HOST/DATABASE. "
+                "`pagehound copy` moves this store there, and `pagehound serve` runs it as it is"
+            )
+
+    def hand_over(self, crawl: str) -> None:
+        """Have the workers run a stored crawl, from where it stands."""
+        self.need_workers()
+        from pagehound.cluster.crawls import hand_over
+
+        hand_over(self.database, crawl)
+
+    def recall(self, crawl: str) -> None:
+        """Stop a crawl that was handed over."""
+        self.need_workers()
+        from pagehound.cluster.crawls import recall
+
+        recall(self.database, crawl)
+
+    def load(self) -> "Load":
+        """The workers, the backlog, and how late the checks are."""
+        from pagehound.cluster.status import load
+
+        return load(self.database)
 
     def deliver(self) -> list[Waiting]:
         """Try every waiting alert and save, and give those that have still not arrived."""
@@ -192,7 +240,7 @@ class Hound:
             watch = Library(connection).watch(find(connection, [name_or_target])[0].settings)
         if not watch.notify:
             raise UsageError(f"{watch.name!r} has nowhere to send alerts; set `notify`")
-        return send_trial(watch.name, watch.url, watch.notify, watch.secret)
+        return send_trial(watch.name, shown_url(watch.url), watch.notify, watch.secret)
 
     def past(self, name: str) -> "History":
         from pagehound.watch.history import History
@@ -227,6 +275,13 @@ class Hound:
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         self.database.backup(Path(path))
+
+    def copy_to(self, store: str | os.PathLike[str]) -> None:
+        """Copy everything into an empty store, which may be of the other kind."""
+        from pagehound.store.copying import copy
+
+        with Hound(store) as target:
+            copy(self.database, target.database)
 
 
 def _given(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -21,9 +21,10 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "status": ("list", "show"),
         "check": ("check", "outbox", "notify-test"),
         "serve": ("serve",),
+        "worker": ("worker",),
         "past": ("diff", "history", "noise", "repair"),
     },
-    "Other": {"upkeep": ("demo", "doctor", "backup"), "schema": ("schema",)},
+    "Other": {"upkeep": ("demo", "doctor", "backup", "copy"), "schema": ("schema",)},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for module, names in section.items() for name in names}
 

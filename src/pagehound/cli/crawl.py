@@ -56,6 +56,8 @@ def crawl_settings(given: Given) -> dict[str, Any]:
 @columns_option
 @click.option("--quiet", "-q", is_flag=True, help="Only store the pages, and print the summary.")
 @click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="Worker processes (one a core).")
+@click.option("--hand-over", is_flag=True, help="Leave the crawl to the workers of a PostgreSQL store, and return.")
+@click.option("--recall", metavar="NAME", help="Stop a crawl that was handed over. It can be resumed.")
 @fetch_options
 @store_option
 def crawl(url: str | None, **given: Any) -> int:
@@ -69,6 +71,12 @@ def crawl(url: str | None, **given: Any) -> int:
     """
     from pagehound.pipeline.pool import Pool
 
+    if given["recall"] is not None:
+        open_store(given).recall(given["recall"])
+        tell(f"stopped; go on with: pagehound crawl --resume {shlex.quote(given['recall'])} --hand-over")
+        return 0
+    if given["hand_over"] and (given["output"] or given["format"] or given["columns"]):
+        raise UsageError("a crawl that is handed over prints no pages; get them later with `pagehound results`")
     if [url, given["resume"], given["urls"]].count(None) != 2:
         raise UsageError("give one of a URL to start from, --urls FILE, or --resume NAME")
     with Pool(given["workers"]) as pool:
@@ -77,7 +85,10 @@ def crawl(url: str | None, **given: Any) -> int:
         fetch_now(given)
         if not given["resume"]:
             _check_output(given, template)
-        crawls = open_store(given).crawls
+        hound = open_store(given)
+        crawls = hound.crawls
+        if given["hand_over"]:
+            hound.need_workers()
         try:
             run = (
                 _resumed(crawls, template, pool, given) if given["resume"] else _new(crawls, url, template, pool, given)
@@ -87,7 +98,13 @@ def crawl(url: str | None, **given: Any) -> int:
                 raise
             raise UsageError(f"--{str(error.path[0]).replace('_', '-')}: {error.message}") from None
         with run:
-            return _follow(crawls, run, given)
+            if not given["hand_over"]:
+                return _follow(crawls, run, given)
+    hound.hand_over(run.name)
+    tell(f"handed the crawl to the workers; see it with: pagehound results {shlex.quote(run.name)}")
+    if not hound.load().workers:
+        warn("no worker is running; the crawl starts when `pagehound worker` does")
+    return 0
 
 
 def _check_output(given: Given, template: "Template | None") -> None:

@@ -26,7 +26,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 store_option = click.option(
-    "--store", metavar="PATH", help="The store. By default $PAGEHOUND_STORE, or a file in your data folder."
+    "--store", metavar="PATH", help="A file or a postgresql:// URL ($PAGEHOUND_STORE, or a file in your data folder)."
 )
 
 politeness_options = together(
@@ -102,9 +102,11 @@ def _pair(text: str, sign: str, usage: str) -> tuple[str, str]:
 def open_store(given: Given) -> "Hound":
     """The store, until the command ends."""
     from pagehound.hound import Hound
+    from pagehound.store.database import LEASE_SECONDS
 
     context = click.get_current_context()
+    location = given.get("store") or context.find_root().params.get("store")
     try:
-        return context.with_resource(Hound(given.get("store") or context.find_root().params.get("store")))
+        return context.with_resource(Hound(location, lease=given.get("lease") or LEASE_SECONDS))
     except StoreError as error:
         raise UsageError(str(error)) from None

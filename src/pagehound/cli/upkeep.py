@@ -1,4 +1,4 @@
-"""`pagehound demo`, `doctor` and `backup`."""
+"""`pagehound demo`, `doctor`, `backup` and `copy`."""
 
 import platform
 from typing import Any
@@ -8,7 +8,7 @@ import click
 from pagehound import __version__
 from pagehound.cli.options import open_store, store_option
 from pagehound.cli.terminal import count, safe, show, tell
-from pagehound.errors import PagehoundError
+from pagehound.errors import PagehoundError, UsageError
 
 
 @click.command()
@@ -51,11 +51,29 @@ def doctor(**given: Any) -> int:
 @click.argument("file", type=click.Path())
 @store_option
 def backup(file: str, **given: Any) -> None:
-    """Write a whole copy of the store, even while it is in use.
+    """Write a whole copy of the store as a SQLite file, even while it is in use.
 
     \b
     Example:
       pagehound backup monday.db
     """
+    if "://" in file:
+        raise UsageError("a backup is a file; `pagehound copy` writes to a database")
     open_store(given).backup(file)
     tell(f"Wrote {file}. To use it, give it as --store.")
+
+
+@click.command()
+@click.argument("target")
+@store_option
+def copy(target: str, **given: Any) -> None:
+    """Copy the whole store into an empty one, from SQLite to PostgreSQL or back.
+
+    \b
+    Examples:
+      pagehound copy postgresql://hound@db.example.org/hound
+      pagehound copy --store monday.db postgresql://hound@db.example.org/restored
+    """
+    hound = open_store(given)
+    hound.copy_to(target)
+    tell(f"Copied {hound.database}, which is unchanged. To use the copy, give it as --store.")

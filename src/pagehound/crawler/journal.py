@@ -29,10 +29,11 @@ class _Batch(Struct):
 class Journal(Frontier):
     """A thread writes each batch while the next is fetched. Only the head of the queue is in memory."""
 
-    def __init__(self, database: Database, crawl: Crawl) -> None:
+    def __init__(self, database: Database, crawl: Crawl, claimant: int) -> None:
         super().__init__()
         self._database = database
         self._id = crawl.row.id
+        self._claimant = claimant
         self.standing = crawl.standing
         with database.read() as connection:
             self.depths = crawls.depths(connection, self._id, LEFT_OUT)
@@ -99,7 +100,8 @@ class Journal(Frontier):
         return pages
 
     def _write(self, batch: _Batch, standing: str, passed: int) -> list[CrawledPage]:
-        with self._database.write() as connection:
+        with self._database.write(str(self._claimant)) as connection:
+            crawls.hold(connection, self._id, self._claimant)
             crawl_pages.add(connection, self._id, batch.first_page, batch.pages)
             crawls.enqueue(connection, self._id, batch.first_entry, batch.entries)
             crawls.set_aside(connection, self._id, batch.left_out)

@@ -45,7 +45,7 @@ class Run:
                 self._crawl = Crawl.find_idle(database, connection, name)
                 crawls.change(connection, self._crawl.row.id, claimed_by=claimant)
             self._course = live_course(self._crawl.plan)
-            self._journal = stack.enter_context(closing(Journal(database, self._crawl)))
+            self._journal = stack.enter_context(closing(Journal(database, self._crawl, claimant)))
             self._resources = stack.pop_all()
         self.standing = self._journal.standing
         self.on_note: Callable[[str], None] | None = None

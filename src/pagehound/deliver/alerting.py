@@ -65,6 +65,6 @@ def _send(database: Database, message: list[Item]) -> str | None:
             send(message[0].target, [each.alert for each in pending], secret=pending[-1].secret)
     except PagehoundError as error:
         return str(error)
-    with database.write() as connection:
+    with database.write(message[0].target) as connection:
         outbox.remove(connection, [item.id for item in message])
     return None

@@ -1,11 +1,12 @@
 """Works through the outbox, a lane to a thread, so that a target that hangs delays no other."""
 
+import socket
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Self
 
-from pagehound.store import outbox, tables
+from pagehound.store import outbox, tables, workers
 from pagehound.store.database import Database
 
 _THREADS = 16
@@ -48,12 +49,22 @@ class Courier:
 
     def _lanes(self, *, early: bool) -> list[str]:
         with self._database.read() as connection:
-            return outbox.ready_lanes(connection, time.time(), early=early)
+            lanes = outbox.ready_lanes(connection, time.time(), early=early)
+        return [lane for lane in lanes if lane != outbox.SAVES or self._saves_land_here()]
+
+    def _saves_land_here(self) -> bool:
+        """The first machine to write a shared store's saves writes all of them, so that no file is split."""
+        if not self._database.is_shared:
+            return True
+        with self._database.write(outbox.SAVES) as connection:
+            if (home := workers.machine(connection, outbox.SAVES)) is None:
+                workers.appoint(connection, outbox.SAVES, home := socket.gethostname())
+        return home == socket.gethostname()
 
     def _deliver(self, lane: str) -> bool:
         """Whether the lane was free to try."""
         with self._database.claimant(tables.outbox) as claimant:
-            with self._database.write() as connection:
+            with self._database.write(lane) as connection:
                 self._database.presence.free_abandoned(connection, tables.outbox)
                 items = outbox.claim(connection, claimant, lane)
             if items and items[0].kind == "save":

@@ -17,5 +17,5 @@ def wait_after(attempts: int) -> float:
 
 def give_up_for_now(database: Database, items: Sequence[Item], error: str) -> None:
     retry_at = time.time() + wait_after(min(item.attempts for item in items) + 1)
-    with database.write() as connection:
+    with database.write(items[0].target) as connection:
         outbox.mark_failed(connection, [item.id for item in items], error, retry_at)

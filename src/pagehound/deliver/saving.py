@@ -89,6 +89,7 @@ def _write(database: Database, path: Path, batch: _Batch) -> None:
     ids = [item.id for item in batch.items]
     staging = path.with_name(f".{path.name}.pagehound")
     try:
+        staging.unlink(missing_ok=True)  # a frozen process may still have it open
         path = _stage(staging, path, batch)
     except BaseException:
         with suppress(OSError):
@@ -96,6 +97,8 @@ def _write(database: Database, path: Path, batch: _Batch) -> None:
         raise
     _flush_folder(path.parent)
     with database.write() as connection:
+        if not outbox.all_there(connection, ids):  # dropped, or written by another while this process was frozen
+            return
         outbox.mark_staged(connection, ids, str(staging))
     try:
         staging.replace(path)

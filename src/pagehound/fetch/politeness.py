@@ -34,6 +34,7 @@ class Politeness(Generic[T]):
         self._turns: list[tuple[float, int, str]] = []
         self._sleeping: list[tuple[float, int, str, tuple[T, int, float]]] = []
         self._idle: list[tuple[float, str]] = []
+        self._closed: dict[str, float] = {}
         self._numbers = count()
         self._now = 0.0
         self._size = 0
@@ -80,6 +81,15 @@ class Politeness(Generic[T]):
         state = self._host(host)
         state.paused = max(state.paused, until)
         self._schedule(host, state)
+
+    def close_host(self, host: str, until: float) -> None:
+        """Note a pause that may be too long to wait for. Items are still given out, for the caller to decide on."""
+        self._closed[host] = until
+
+    def closed_for(self, host: str, now: float) -> float:
+        if (wait := self._closed.get(host, now) - now) <= 0:
+            self._closed.pop(host, None)
+        return wait
 
     def paused_until(self, host: str) -> float:
         state = self._hosts.get(host)

@@ -40,7 +40,7 @@ class _Entry:
 class Pool:
     """`submit` jobs, then `pump` until `len(pool)` is 0. Only `wake` may be called from another thread."""
 
-    def __init__(self, workers: int | None = None) -> None:
+    def __init__(self, workers: int | None = None, politeness: Politeness[int] | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._size = workers or cores or 1
         self._processes: list[Process] = []
@@ -48,8 +48,7 @@ class Pool:
         self._entries: dict[int, _Entry] = {}
         self._numbers = count(1)
         self._local: deque[int] = deque()
-        self._politeness: Politeness[int] = Politeness()
-        self._closed_hosts: dict[str, float] = {}
+        self._politeness: Politeness[int] = Politeness() if politeness is None else politeness
         self._watched_at = 0.0
 
     def __len__(self) -> int:
@@ -160,9 +159,8 @@ class Pool:
     def _turned_away(self, number: int, now: float) -> bool:
         """Hold back or fail a job whose host has asked for a long pause."""
         entry = self._entries[number]
-        wait = self._closed_hosts.get(entry.host, 0) - now
+        wait = self._politeness.closed_for(entry.host, now)
         if wait <= 0:
-            self._closed_hosts.pop(entry.host, None)
             return False
         self._politeness.done(entry.host)
         assert entry.job.request
@@ -182,7 +180,7 @@ class Pool:
         elif number == 0:
             process.ready = True
         elif number < 0:
-            self._closed_hosts[self._entries[-number].host] = time.monotonic() + result
+            self._politeness.close_host(self._entries[-number].host, time.monotonic() + result)
         else:
             entry = self._take_back(process, number)
             if isinstance(result, Again):

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Integer, Table, delete, func, 
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+from pagehound.errors import StoreError
 from pagehound.store.tables import crawl_left_out, crawl_pages, crawl_queue, crawls
 
 Queued = tuple[str, int, int, bool]
@@ -74,6 +75,12 @@ def add(connection: Connection, **values: Any) -> int:
 
 def change(connection: Connection, crawl: int, **values: Any) -> None:
     connection.execute(update(crawls).where(crawls.c.id == crawl).values(**values))
+
+
+def hold(connection: Connection, crawl: int, claimant: int) -> None:
+    """Raise StoreError unless the claimant still has the crawl, which it then keeps until the commit."""
+    if connection.scalar(select(crawls.c.claimed_by).where(crawls.c.id == crawl).with_for_update()) != claimant:
+        raise StoreError("the crawl has been taken away from this process; what it had stored is kept")
 
 
 def remove(connection: Connection, crawl: int) -> None:

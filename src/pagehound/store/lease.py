@@ -99,5 +99,6 @@ class Lease(Presence):
 
     def _hang_up(self) -> None:
         if self._session:
+            self.lapses += 1
             self._session.close()
             self._session = None

@@ -12,8 +12,10 @@ from pagehound.store.tables import outbox, watches
 
 Kind = Literal["alert", "save"]
 
+SAVES = "save"
+"""The lane of all saves."""
 _CHUNK = 5000
-_LANE = case((outbox.c.kind == "save", "save"), else_=outbox.c.target)
+_LANE = case((outbox.c.kind == "save", SAVES), else_=outbox.c.target)
 """Items of one lane go out in order, from one process at a time. All saves share one, as they may share files."""
 
 
@@ -70,12 +72,12 @@ def ready_lanes(connection: Connection, now: float, *, early: bool) -> list[str]
 
 
 def claim(connection: Connection, claimant: int, lane: str) -> list[Item]:
-    """All of a lane's items, or none if somebody is at it."""
+    """All of a lane's items, or none if somebody is at it. The transaction names the lane as its part."""
     in_lane = _LANE.in_([lane])
     if connection.scalar(select(func.count(outbox.c.claimed_by)).where(in_lane)):
         return []
     connection.execute(update(outbox).where(in_lane).values(claimed_by=claimant))
-    return [Item(*row) for row in connection.execute(_ITEMS.where(in_lane))]
+    return [Item(*row) for row in connection.execute(_ITEMS.where(in_lane, outbox.c.claimed_by == claimant))]
 
 
 def remove(connection: Connection, ids: Sequence[int]) -> None:
@@ -93,6 +95,10 @@ def mark_failed(connection: Connection, ids: Sequence[int], error: str, retry_at
 def mark_staged(connection: Connection, ids: Sequence[int], path: str | None) -> None:
     for chunk in _chunks(ids):
         connection.execute(update(outbox).where(chunk).values(staged=path))
+
+
+def all_there(connection: Connection, ids: Sequence[int]) -> bool:
+    return sum(connection.scalar(select(func.count()).where(chunk)) or 0 for chunk in _chunks(ids)) == len(ids)
 
 
 def redirect(connection: Connection, watch_id: int, old: str, new: str) -> None:

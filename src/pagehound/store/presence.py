@@ -17,6 +17,9 @@ def new_claimant() -> int:
 
 
 class Presence(ABC):
+    lapses = 0
+    """How often this process has seemed dead to others, as far as it knows."""
+
     @abstractmethod
     def enter(self) -> int:
         """A new claimant's number, alive until `leave` or the end of the process."""

@@ -76,7 +76,7 @@ class Checker:
     def write(self) -> list[CheckResult]:
         if not self._reports:
             return []
-        with self._database.write() as connection:
+        with self._database.write(str(self._claimant)) as connection:
             current = watches.unedited(connection, [report.stored for report in self._reports])
             stale = [report.stored.id for report in self._reports if report.stored.id not in current]
             reports = [report for report in self._reports if report.stored.id in current]
