@@ -1,6 +1,7 @@
 """What the benchmark scripts share: the data folder and a way to time."""
 
 import argparse
+import os
 import statistics
 import time
 from pathlib import Path
@@ -11,7 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 def arguments(description):
     """A parser that already takes --data, the folder of real pages and public suites."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
+    parser.add_argument("--data", type=Path, default=os.environ.get("PAGEHOUND_DATA", ROOT.parent / "shared" / "data"))
     return parser
 
 

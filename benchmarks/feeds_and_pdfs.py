@@ -32,9 +32,7 @@ def feed_faults(page):
 
 
 def faults(path, page):
-    if "__" in path.name and letters(page.source) != letters(
-        page.body.decode(named_encoding(path), "ignore")
-    ):
+    if "__" in path.name and letters(page.source) != letters(page.body.decode(named_encoding(path), "ignore")):
         yield f"wrongly decoded as {page.encoding}"
     if page.kind == "feed":
         yield from feed_faults(page)
@@ -62,9 +60,7 @@ def main():
         verdict, detail = outcome(path)
         verdicts.append(verdict)
         print(f"{verdict:8} {path.name:56} {detail}")
-    print(
-        ", ".join(f"{verdicts.count(verdict)} {verdict.lower()}" for verdict in ("read", "refused", "WRONG"))
-    )
+    print(", ".join(f"{verdicts.count(verdict)} {verdict.lower()}" for verdict in ("read", "refused", "WRONG")))
     sys.exit("WRONG" in verdicts or not paths)
 
 

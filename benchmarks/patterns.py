@@ -30,9 +30,7 @@ def main():
             median_seconds(partial(search_all, Pattern(source), [unit * (size // len(unit))]))
             for size in (1_000_000, 10_000_000)
         )
-        print(
-            f"{name:24} 1 MB {small * 1000:7.1f} ms, 10 MB {large * 1000:7.1f} ms: {large / small:.1f} times"
-        )
+        print(f"{name:24} 1 MB {small * 1000:7.1f} ms, 10 MB {large * 1000:7.1f} ms: {large / small:.1f} times")
     bodies = [path.read_bytes() for path in sorted((data / "pages").rglob("*.htm*"))]
     sources = [Page(body, content_type=content_type(body)).source for body in bodies]
     for source in ON_REAL_PAGES:
