@@ -97,19 +97,21 @@ def test_examples_from_a_row_give_a_group_beside_the_pages_own_fields():
     )
     record = run(template, THREAD)
     assert record.fields == {"topic": "Lamps"}
-    assert [row["user"] for row in record.groups["rows"]] == ["ann", "bo", "shop", "cy"]
-    assert record.groups["rows"][1]["text"] == "The red one is good. Mine has lasted for years now."
+    assert [row["user"] for row in record.groups["posts"]] == ["ann", "bo", "shop", "cy"]
+    assert record.groups["posts"][1]["text"] == "The red one is good. Mine has lasted for years now."
 
 
 def test_a_long_text_may_be_copied_imperfectly():
     template = learn(THREAD, [("text", "The red one is good. Mine has lasted for years now :-)")])
-    assert len(run(template, THREAD).groups["rows"]) == 4
+    assert len(run(template, THREAD).groups["posts"]) == 4
 
 
 def test_a_counter_example_drops_its_kind_of_row():
     template = learn(THREAD, [("user", "ann"), ("user", "bo")], [("user", "shop")])
     other = thread(("ad", "Buy", "sponsored"), ("di", "Hello", ""), ("ed", "Hi", ""))
-    assert run(template, other).groups == {"rows": [{"user": "di"}, {"user": "ed"}]}
+    assert run(template, other).groups == {
+        "posts": [{"user": "di", "id": "post-200"}, {"user": "ed", "id": "post-300"}]
+    }
 
 
 def test_table_cells_give_columns():
@@ -129,7 +131,7 @@ def test_a_name_twice_gives_a_list():
 
 def test_posts_in_noscript_are_found():
     page = html(f"<div id=app></div><noscript>{THREAD.source.partition('<body>')[2]}</noscript>")
-    assert len(run(learn(page, [("user", "bo")]), page).groups["rows"]) == 4
+    assert len(run(learn(page, [("user", "bo")]), page).groups["posts"]) == 4
 
 
 def test_a_json_response():
@@ -176,5 +178,15 @@ def test_one_paragraph_of_a_post_gives_whole_posts():
     page = thread(
         ("ann", f"<p>Hello.</p><p>{line}</p>", ""), ("bo", "<p>Good.</p>", ""), ("cy", "<p>A</p><p>B</p><p>C</p>", "")
     )
-    rows = run(learn(page, [("text", line)]), page).groups["rows"]
+    rows = run(learn(page, [("text", line)]), page).groups["posts"]
     assert [row["text"] for row in rows] == [f"Hello. {line}", "Good.", "A B C"]
+
+
+def test_the_key_is_an_example_that_reads_it_or_else_one_more_field():
+    names = ("Red", "Tall", "Brass")
+    cards = (f'<li class="card"><h3><a href="/p/{name}">{name} lamp</a></h3><b>${len(name)}.50</b>' for name in names)
+    page = html(f"<ul>{''.join(cards)}</ul>")
+    [group] = learn(page, [("name", "Tall lamp")])["groups"].values()
+    assert (group["key"], list(group["fields"])) == ("link", ["name", "link"])
+    [group] = learn(page, [("name", "Tall lamp"), ("url", "/p/Tall")])["groups"].values()
+    assert (group["key"], list(group["fields"])) == ("url", ["name", "url"])

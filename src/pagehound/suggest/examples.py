@@ -67,7 +67,7 @@ def _from_tree(page: Page, wanted: _Values, unwanted: _Values) -> TemplateSpec:
     lookout = Lookout(page.tree(noscript=noscript), noscript)
     found = {name: [lookout.sightings(value) for value in values] for name, values in wanted.items()}
     counter = {name: _elements_of(lookout, values) for name, values in unwanted.items()}
-    group = RowFields(page, lookout, counter).group(found, _main_prices(page, wanted))
+    noun, group = RowFields(page, lookout, counter).group(found, _main_prices(page, wanted)) or ("", None)
     learner = PageFields(page, lookout)
     fields: dict[str, FieldSpec] = {}
     for name, values in wanted.items():
@@ -82,7 +82,7 @@ def _from_tree(page: Page, wanted: _Values, unwanted: _Values) -> TemplateSpec:
             if not (field := field or next(scripted, None)):
                 raise _not_found(value, lookout.index.strings)
             fields[name] = field if len(values) == 1 else _as_list(field)
-    groups = {free_name("rows", list(fields)): group} if group else {}
+    groups = {free_name(noun, list(fields)): group} if group else {}
     return TemplateSpec(fields=fields, groups=groups, noscript=noscript)
 
 

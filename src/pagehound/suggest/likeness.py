@@ -13,7 +13,7 @@ from turbohtml import Element, Node
 from pagehound.suggest.naming import classes_of, is_generated, words_of
 from pagehound.suggest.texts import OPENING, TextIndex, squash
 
-_SAME = 0.44
+_SAME = 0.38
 """The least likeness, from 0 to 1, of two versions of one element."""
 
 _CLEARLY = 0.1
@@ -131,6 +131,7 @@ class Versions:
         kept = self._old.counts.keys() & self._new.counts.keys()
         self._rarity = {name: (1 if name in kept else 0.4) / math.log2(2 + n) for name, n in counts.items()}
         self._rankings: dict[tuple[_Traits, bool], list[tuple[float, _Traits]]] = {}
+        self._overlaps: dict[tuple[frozenset[str], frozenset[str]], float] = {}
         classes = [name for name in self._old.counts if name[0] == "."]
         self._names_kept = sum(name in self._new.counts for name in classes) / (len(classes) or 1)
 
@@ -185,6 +186,8 @@ class Versions:
     def _likeness(self, old: _Traits, new: _Traits, varies: bool) -> float:
         if _is_figure(old) and not re.search(r"\d", new.text):
             return 0  # "Sold out" in the place of a price is no price
+        if not old.length and not old.text and old.element.tag != new.element.tag and not old.names & new.names:
+            return 0  # with no text, kind or name in common, only its place would speak for it
         naming = 0.4 + 0.6 * self._names_kept  # new names say little where the whole site got new ones
         evidence = [
             (3.0 if old.length or new.length else 0, _text_likeness(old, new, varies)),
@@ -203,8 +206,10 @@ class Versions:
         """The share of names in common, where a rare name counts for more."""
         if not old or not new:
             return old == new
-        shared, in_old, in_new = (sum(map(self._rarity.__getitem__, names)) for names in (old & new, old, new))
-        return shared / math.sqrt(in_old * in_new)
+        if (old, new) not in self._overlaps:
+            shared, in_old, in_new = (sum(map(self._rarity.__getitem__, names)) for names in (old & new, old, new))
+            self._overlaps[old, new] = shared / math.sqrt(in_old * in_new)
+        return self._overlaps[old, new]
 
 
 def _has_value(new: _Traits, old: _Traits, attr: str | None) -> bool:

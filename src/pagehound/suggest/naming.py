@@ -18,6 +18,7 @@ STABLE = 3.5
 """A mark that costs less names what the element is."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
+_CLASS = re.compile(r"[^ \t\n\f\r]+")
 _BUILT = re.compile(
     r"(css|sc|jsx|jss|svelte|emotion|styled|framer|astro|ng-tns|yui|ember|ext-gen|radix|mui)-?(?=.*[\dA-Z])"
     r"|(css|sc)-[a-z]{5,8}$|_ng|_[\da-zA-Z]{4,7}$|:|data-v-"
@@ -122,7 +123,8 @@ def _class_mark(name: str) -> Mark | None:
 
 
 def classes_of(element: Element) -> list[str]:
-    return re.findall(r"[^ \t\n\f\r]+", element.attr("class") or "")
+    names = element.attr("class")
+    return _CLASS.findall(names) if names else []
 
 
 def meaningful_classes(element: Element) -> list[str]:

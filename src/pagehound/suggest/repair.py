@@ -131,7 +131,7 @@ class _Rows:
 
     def _cells(self, spec: FieldSpec) -> list[Cell]:
         """Where the field is in some of the new rows, if it is found again in most of those tried."""
-        filled = [(row, matches) for row in self._old if (matches := self._in(row, spec, self._before))]
+        filled = [(row, matches) for row in spread(self._old, 200) if (matches := self._in(row, spec, self._before))]
         tried = spread(filled, 4) if self._new else []
         cells = []
         for row, matches in tried:

@@ -1,11 +1,15 @@
 """The repeating record that holds some chosen elements."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from turbohtml import Document, Element
 
 from pagehound.page import Page
+from pagehound.rules.spec import GroupSpec
+from pagehound.suggest.groups.names import group_name
 from pagehound.suggest.groups.outline import Box, Outline
+from pagehound.suggest.groups.ranking import group_of
 from pagehound.suggest.groups.rows import RowSet, ranked_row_sets
 from pagehound.suggest.groups.selectors import row_selector
 from pagehound.suggest.groups.shapes import likeness, named, spread
@@ -13,8 +17,36 @@ from pagehound.suggest.groups.shapes import likeness, named, spread
 _LIST_ITEMS = ("li", "tr", "dd", "dt")
 
 
+class Around:
+    """The rows of the record that holds some elements."""
+
+    def __init__(self, page: Page, outline: Outline, row_set: RowSet) -> None:
+        self._page, self._outline, self._row_set = page, outline, row_set
+        self.css = row_selector(outline, row_set)
+        self.rows = dict.fromkeys(outline.tree.select(self.css))
+
+    @cached_property
+    def suggested(self) -> GroupSpec | None:
+        """The group as `suggest_groups` would give it."""
+        noscript = self._outline.tree is not self._page.tree()
+        return group_of(self._page, self._outline, self._row_set, noscript)
+
+    @property
+    def name(self) -> str:
+        return group_name(self._row_set.rows[-1], self.suggested.fields if self.suggested else ())
+
+    def row_of(self, element: Element) -> Element | None:
+        lineage = (element, *element.ancestors)
+        return next((one for one in lineage if isinstance(one, Element) and one in self.rows), None)
+
+
 def group_around(page: Page, elements: Sequence[Element]) -> tuple[str, list[Element]] | None:
     """The selector and rows of the record that has all of these in one row, or each in a row of its own."""
+    found = record_around(page, elements)
+    return (found.css, list(found.rows)) if found else None
+
+
+def record_around(page: Page, elements: Sequence[Element]) -> Around | None:
     if not elements:
         return None
     *_, top = elements[0], *elements[0].ancestors
@@ -22,8 +54,7 @@ def group_around(page: Page, elements: Sequence[Element]) -> tuple[str, list[Ele
     boxes = [box for element in dict.fromkeys(elements) if (box := outline.nearest(element))]
     for row_set in ranked_row_sets(outline, boxes) if boxes else ():
         if _is_record_of(outline, boxes, row_set):
-            selector = row_selector(outline, row_set)
-            return selector, outline.tree.select(selector)
+            return Around(page, outline, row_set)
     return None
 
 
@@ -33,6 +64,8 @@ def _is_record_of(outline: Outline, boxes: list[Box], row_set: RowSet) -> bool:
     if len(rows) > 1:
         return len(rows) == len(boxes) and row_set.regularity >= 0.4
     row = rows[0]
+    if row_set.are_posts and row_set.regularity >= 0.4:
+        return True
     least = 0.55 if len(members) > 4 else 0.7
     if row_set.regularity < least or likeness(named(outline.shape(row)), named(row_set.shape)) < least - 0.3:
         return False

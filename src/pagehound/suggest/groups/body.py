@@ -14,19 +14,7 @@ _FLOW = frozenset(
     )
 )
 _BODY_WORDS = frozenset(
-    (
-        "body",
-        "content",
-        "text",
-        "message",
-        "msg",
-        "description",
-        "desc",
-        "summary",
-        "excerpt",
-        "teaser",
-        "entry",
-    )
+    ("body", "content", "text", "message", "msg", "description", "desc", "summary", "excerpt", "teaser", "entry")
 )
 _SIGNATURE = re.compile("sig(?:nature)?$|profile|userinfo")
 
@@ -36,6 +24,8 @@ def body_of(slots: list[Slot]) -> Slot | None:
     body = fittest(slots, _as_body)
     while body and (inner := _sole_text_block(body)):
         body = inner
+    if body and body.parent and body.parent.parent and body.parent.children == [body] and body.first.tag == "p":
+        return body.parent  # the next row may have two paragraphs
     return body
 
 
@@ -46,6 +36,8 @@ def written_in(body: Slot) -> set[Slot]:
 
 def _fixtures(slot: Slot) -> list[Slot]:
     """The children that the site's layout puts there, unlike the paragraphs and quotes that a writer does."""
+    if slot.first.element.attr("itemprop") in ("text", "commentText", "reviewBody"):
+        return []
     repeated = {child.first.kind for child in slot.children if child.repeat and child.share < slot.share}
     usual = (child for child in slot.children if child.share > 0.75 * slot.share and child.length)
     signatures = (child for child in slot.children if any(map(_SIGNATURE.search, child.words)))
@@ -56,9 +48,14 @@ def _is_flow(slot: Slot, repeated: set[str]) -> bool:
     box = slot.first
     if "quote" in slot.words or box.tag == "blockquote":
         return slot.words.isdisjoint(_BODY_WORDS) and slot.share < 1
+    if box.series:
+        return False
     if box.classes:
         return box.kind in repeated and box.tag in ("p", "div") and not _fixtures(slot)
-    return box.tag in _FLOW and not _fixtures(slot)
+    is_paragraph = (
+        box.tag == "p" and box.parent is not None and sum(one.kind == box.kind for one in box.parent.children) > 1
+    )
+    return is_paragraph or (box.tag in _FLOW and not _fixtures(slot))
 
 
 def _as_body(slot: Slot) -> float:
@@ -71,7 +68,11 @@ def _as_body(slot: Slot) -> float:
     ]
     named = any(word.endswith(tuple(_BODY_WORDS)) for word in slot.words)
     longest = sorted(lengths)[-1 - (len(lengths) > 5)]
-    if longest < (20 if named else 70) or len(set(lengths)) < 2 or (slot.length < 80 and as_date(slot)):
+    if (
+        longest < (20 if named else 70)
+        or len(set(lengths)) < min(len(lengths), 2)
+        or (slot.length < 80 and as_date(slot))
+    ):
         return 0
     fit = sum(map(math.sqrt, lengths)) * (1.5 if named else 1) * (0.7 if fixtures else 1)
     return fit * (0.2 if any(map(_SIGNATURE.search, slot.near_words)) else 1)

@@ -17,10 +17,13 @@ from pagehound.suggest.groups.body import body_of, written_in
 from pagehound.suggest.groups.keys import id_attribute
 from pagehound.suggest.groups.names import name_on, plain_name, unused_name
 from pagehound.suggest.groups.outline import Box, Outline
+from pagehound.suggest.groups.rows import RowSet
 from pagehound.suggest.groups.sale import current_price_selector
-from pagehound.suggest.groups.selectors import companion_path, field_selector
+from pagehound.suggest.groups.selectors import companion_path, field_selector, scoped
+from pagehound.suggest.groups.shapes import likeness, named, spread
 from pagehound.suggest.groups.slots import Slot, slots_of
 from pagehound.suggest.groups.tables import headings_of
+from pagehound.suggest.groups.threads import text_block
 
 _MOST_DETAILS = 6
 _RANK = re.compile(r"#\d+|\d+[.)]")
@@ -34,11 +37,15 @@ class _Choice(NamedTuple):
     attr: str | None = None
 
 
-def fields_of(page: Page, outline: Outline, rows: list[Box]) -> dict[str, FieldSpec]:
-    slots = slots_of(outline, rows)
+def fields_of(page: Page, outline: Outline, row_set: RowSet) -> dict[str, FieldSpec]:
+    first, *rest = rows = row_set.rows
+    stands_apart = (
+        row_set.are_posts and len(rest) > 0 and likeness(named(outline.shape(first)), named(row_set.shape)) < 0.5
+    )
+    slots = slots_of(outline, rest if stands_apart else rows)
     slot_of = {box.element: slot for slot in slots for box in slot.boxes.values()}
     fields = {"id": FieldSpec(attr=attr, limit=1)} if (attr := id_attribute(rows)) else {}
-    if not any(slot.offset and slot.length for slot in slots) and (columns := _columns(rows)):
+    if not any(slot.offset and slot.length for slot in slots) and (columns := _columns(row_set)):
         fields = {} if "id" in columns else fields
         fields |= columns
         link = roles.link_of(slots, None)
@@ -54,16 +61,40 @@ def fields_of(page: Page, outline: Outline, rows: list[Box]) -> dict[str, FieldS
         elif (spec := _located(choice, slot_of)) and spec not in taken:
             taken.add(spec)
             fields[unused_name(choice.name, fields)] = replace(spec, as_=_conversion(choice, page))
-    return fields
+    return fields | _for_opening_post(outline, rows, fields) if row_set.are_posts else fields
 
 
-def _columns(rows: list[Box]) -> dict[str, FieldSpec]:
+def _for_opening_post(outline: Outline, rows: list[Box], fields: dict[str, FieldSpec]) -> dict[str, FieldSpec]:
+    """The fields that find nothing in the first post, each with a second selector for it."""
+    post, *replies = spread(rows, 16)
+    body = text_block(outline, post)
+    slot_of = {slot.first.element: slot for slot in slots_of(outline, [post])}
+    byline = [slot for slot in slot_of.values() if not body.holds(slot.first)]
+    found = {"text": slot_of.get(body.element), "author": roles.author_of(byline), "date": roles.date_of(byline)}
+    widened = {}
+    for name, slot in found.items():
+        spec = fields.get(name)
+        if not (spec and spec.css and slot and slot.parent) or (spec.attr and not slot.attributes(spec.attr)):
+            continue
+        css = scoped(spec.css)
+        if post.element.select_one(css) is None and (own := field_selector(slot, slot_of)):
+            either = f"{css}, {scoped(own)}"
+            if all(reply.element.select_one(either) == reply.element.select_one(css) for reply in replies):
+                widened[name] = replace(spec, css=either)
+    return widened
+
+
+def _columns(row_set: RowSet) -> dict[str, FieldSpec]:
     """A field for each cell, if the rows are of a table of data and not of one that lays out a page."""
+    rows = row_set.rows
     width = statistics.mode(len(row.children) for row in rows)
     model = next(row for row in rows if len(row.children) == width)
     headings = headings_of(model)
     sizes = [row.end - row.start for row in rows]
-    if model.tag != "tr" or statistics.median(sizes) > (8 if headings else 1.5) * width + 1:
+    if (
+        model.tag != "tr"
+        or statistics.median(sizes) > (8 if headings and (width > 2 or not row_set.are_posts) else 1.5) * width + 1
+    ):
         return {}
     columns: dict[str, FieldSpec] = {}
     for index, cell in enumerate(model.children):
@@ -86,7 +117,7 @@ def _choices(slots: list[Slot]) -> Iterator[_Choice]:
     is_post = bool(body and author)
     link = roles.link_of([slot for slot in free if slot not in _covered(author) or slot.parent is None], title)
     image = None if is_post and not title else roles.image_of(free)
-    named = [
+    found = [
         title and _Choice("title", title),
         link and _Choice("link", link, "href"),
         price and _Choice("price", price),
@@ -95,7 +126,7 @@ def _choices(slots: list[Slot]) -> Iterator[_Choice]:
         body and _Choice("text", body),
         image and _Choice("image", image, roles.image_attribute(image)),
     ]
-    yield from filter(None, named)
+    yield from filter(None, found)
     if not is_post:  # a poster's rank and number of posts would change on every one of their posts
         covered = facts | _covered(title) | set(body.lineage() if body else ())
         said = [slot.texts for slot in (title, price, author, date, body) if slot]

@@ -34,7 +34,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
 def words_on(box: Box) -> list[str]:
     """The words in an element's classes and naming attributes."""
     attributes = (box.element.attr(name) or "" for name in ("itemprop", "rel", "data-testid", "data-hook"))
-    return words_of(" ".join((*attributes, *box.classes)))
+    return words_of(" ".join((*attributes, *(box.classes or [box.series]))))
 
 
 def name_on(box: Box) -> str:

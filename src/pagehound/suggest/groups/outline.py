@@ -13,25 +13,18 @@ HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _UNSEEN = frozenset(
     ("script", "style", "template", "svg", "select", "textarea", "iframe", "head", "br", "hr", "wbr", "input")
 )
+_NUMBERED_ID = re.compile(r"(\D*)\d")
 _DIGITS = re.compile(r"\d+")
 _FURNITURE_TAGS = frozenset(("nav", "aside", "footer", "dialog"))
 _FURNITURE_WORDS = frozenset(
     (
-        *(
-            "nav",
-            "navbar",
-            "navigation",
-            "menu",
-            "submenu",
-            "megamenu",
-            "dropdown",
-            "breadcrumb",
-            "breadcrumbs",
-        ),
+        *("nav", "navbar", "navigation", "menu", "submenu", "megamenu", "dropdown", "breadcrumb", "breadcrumbs"),
         *("sidebar", "footer", "pagination", "pager", "cookie", "modal", "popup", "related", "similar"),
         *("recommended", "share", "social", "filter", "filters", "facet", "facets", "complementary"),
     )
 )
+_LONGEST_LINK = 60
+"""Words."""
 _NOT_SHOWN = re.compile(r"display\s*:\s*none")
 
 
@@ -50,7 +43,11 @@ class Box:
     end: int = 0
     kind: str = ""
     """What it shares with its counterparts in other rows: its tag and first class, or its column."""
+    series: str = ""
+    """The start of a numbered id: `#post_` for `post_812`."""
     own_text: str = ""
+    offset: int = 0
+    """The length of the page's text before it."""
     length: int = 0
     link_length: int = 0
     images: int = 0
@@ -87,9 +84,10 @@ class Outline:
             box = self._add(*pending.pop())
             pending += [(child, box) for child in reversed(_read_children(box))]
         self._measure()
-        self._mark_furniture()
         self.kinds = [box.kind for box in self.boxes]
+        self.heading = next((box for box in self.boxes if box.tag == "h1" and box.length > box.link_length), None)
         self.box_of = {box.element: box for box in self.boxes}
+        self._mark_furniture()
 
     def inside(self, box: Box) -> list[Box]:
         """The box and its descendants."""
@@ -106,13 +104,16 @@ class Outline:
 
     def _add(self, element: Element, parent: Box | None) -> Box:
         tag, classes = element.tag, classes_of(element)
-        box = Box(element, tag, classes, parent, len(self.boxes), tag == "a" or bool(parent and parent.linked))
+        box = Box(element, tag, classes, parent, len(self.boxes), bool(parent and parent.linked) or _is_link(element))
+        if (name := element.attr("id")) and (numbered := _NUMBERED_ID.match(name)):
+            box.series = f"#{numbered[1]}"
         if parent and tag in ("td", "th"):
-            box.kind = f"{tag}:{len(parent.children)}"
+            box.kind = f"{tag}:{len(parent.children)}{'+' * (element.attr('colspan') not in (None, '1'))}"
         else:
             box.kind = f"{tag}.{without_digits(classes[0])}" if classes else f"{parent and parent.tag}>{tag}"
         if parent:
             parent.children.append(box)
+            box.offset = self.boxes[-1].offset + len(self.boxes[-1].own_text)
         self.boxes.append(box)
         return box
 
@@ -133,11 +134,25 @@ class Outline:
         for box in self.boxes:
             if box.parent:
                 may_be = bool(box.children) and box.prose <= 0.6 * self.boxes[0].prose
-                box.furniture = box.parent.furniture or (may_be and _is_furniture(box))
+                box.furniture = box.parent.furniture or (may_be and (_is_furniture(box) or self._is_menu(box)))
+
+    def _is_menu(self, box: Box) -> bool:
+        """A list of short links above the main heading."""
+        is_above = box.tag == "ul" and self.heading is not None and box.end <= self.heading.start
+        return is_above and not box.prose and box.length < 20 * len(box.children)
 
 
 def without_digits(name: str) -> str:
     return name if name.isalpha() else _DIGITS.sub("", name)
+
+
+def _is_link(element: Element) -> bool:
+    """An `<a>` that is never closed takes in whole posts, which are no less prose for that."""
+    return (
+        element.tag == "a"
+        and len(element.text.split(maxsplit=_LONGEST_LINK)) <= _LONGEST_LINK
+        and not (element.attr("href") is None and element.select_one("div, p"))
+    )
 
 
 def _read_children(box: Box) -> list[Element]:
@@ -156,6 +171,8 @@ def _read_children(box: Box) -> list[Element]:
 
 def _is_furniture(box: Box) -> bool:
     element = box.element
+    if not element.attrs:
+        return box.tag in _FURNITURE_TAGS
     if box.tag in _FURNITURE_TAGS or _NOT_SHOWN.search(element.attr("style") or ""):
         return True
     names = " ".join((*box.classes[:2], element.attr("id") or "", element.attr("role") or ""))

@@ -17,13 +17,15 @@ from pagehound.suggest.groups.json_arrays import json_groups
 from pagehound.suggest.groups.keys import key_of
 from pagehound.suggest.groups.names import group_name, unused_name
 from pagehound.suggest.groups.outline import Box, Outline
-from pagehound.suggest.groups.rows import ranked_row_sets
+from pagehound.suggest.groups.rows import RowSet, ranked_row_sets
 from pagehound.suggest.groups.selectors import row_selector
 from pagehound.suggest.groups.shapes import spread
 
 _LEAST_SHARE = 0.05
 """Of the best group's score. Below it come lists of tags and the like."""
 _MOST_TRIED = 500
+_MOST_READ = 1_000_000
+"""Characters. Rows inside rows are read once for each level."""
 
 
 def suggest_groups(page: Page, limit: int = 5) -> dict[str, dict[str, Any]]:
@@ -58,12 +60,10 @@ def _element_groups(page: Page) -> Iterator[tuple[str, GroupSpec]]:
             break
         if row_set.regularity < 0.4 or _overlap(row_set.rows, used) or row_set.is_running_text or row_set.is_menu:
             continue
-        if fields := fields_of(page, outline, row_set.rows):
-            group = _tried(page, GroupSpec(css=row_selector(outline, row_set), fields=fields), noscript)
-            if group:
-                for row in row_set.rows:
-                    used[row.start : row.end] = b"\1" * (row.end - row.start)
-                yield group_name(row_set.rows[-1], group.fields), group
+        if group := group_of(page, outline, row_set, noscript):
+            for row in row_set.rows:
+                used[row.start : row.end] = b"\1" * (row.end - row.start)
+            yield group_name(row_set.rows[-1], group.fields), group
 
 
 def _overlap(rows: list[Box], used: bytearray) -> bool:
@@ -72,9 +72,14 @@ def _overlap(rows: list[Box], used: bytearray) -> bool:
     return 3 * sum(used.find(1, row.start, row.end) >= 0 for row in sample) >= len(sample)
 
 
-def _tried(page: Page, group: GroupSpec, noscript: bool) -> GroupSpec | None:
-    """The group with what a run of it shows: which fields some rows lack, and which is a key."""
-    template = Template(TemplateSpec(groups={"rows": replace(group, limit=_MOST_TRIED)}, noscript=noscript))
+def group_of(page: Page, outline: Outline, row_set: RowSet, noscript: bool) -> GroupSpec | None:
+    """The rows as a group, with what a run of it shows: which fields some rows lack, and which is a key."""
+    if not (fields := fields_of(page, outline, row_set)):
+        return None
+    group = GroupSpec(css=row_selector(outline, row_set), fields=fields)
+    longest = max(row.length for row in row_set.rows)
+    limit = max(5, min(_MOST_TRIED, _MOST_READ // (longest + 1)))
+    template = Template(TemplateSpec(groups={"rows": replace(group, limit=limit)}, noscript=noscript))
     rows = template.extract(page).groups["rows"]
     columns = {name: [row[name] for row in rows] for name in group.fields}
     fields = {
@@ -82,4 +87,5 @@ def _tried(page: Page, group: GroupSpec, noscript: bool) -> GroupSpec | None:
         for name, field in group.fields.items()
         if not all(map(is_empty, columns[name]))
     }
-    return replace(group, fields=fields, key=key_of(columns)) if len(rows) > 1 and fields.keys() - {"id"} else None
+    is_group = len(rows) >= min(len(row_set.rows), 2) and fields.keys() - {"id"}
+    return replace(group, fields=fields, key=key_of(columns)) if is_group else None

@@ -2,7 +2,8 @@
 
 import re
 
-from pagehound.suggest.groups.outline import HEADINGS
+from pagehound.suggest.groups.names import words_on
+from pagehound.suggest.groups.outline import HEADINGS, Box
 from pagehound.suggest.groups.sale import is_former
 from pagehound.suggest.groups.slots import Slot, fittest
 
@@ -69,6 +70,15 @@ def link_of(slots: list[Slot], title: Slot | None) -> Slot | None:
         return slot.share * len(set(links)) / len(links)
 
     return fittest(slots, fit)
+
+
+def tells_a_date(box: Box) -> bool:
+    return box.tag == "time" or (4 < len(box.own_text) < 80 and bool(_DATE.search(box.own_text)))
+
+
+def names_a_person(box: Box) -> bool:
+    is_profile = bool(_PROFILE_URL.search(box.element.attr("href") or ""))
+    return 1 < box.length < 40 and (is_profile or any(map(_AUTHOR.search, words_on(box))))
 
 
 def date_attribute(slot: Slot) -> str | None:

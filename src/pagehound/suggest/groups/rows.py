@@ -1,7 +1,6 @@
 """Find the sets of elements that are built alike, and rank them by how much content they hold."""
 
 import math
-import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,10 +9,10 @@ from itertools import pairwise
 from msgspec import Struct
 
 from pagehound.suggest.groups.outline import Box, Outline, without_digits
-from pagehound.suggest.groups.shapes import conforming, is_grid_line, lead_row, likeness, named, spread, usual_shape
+from pagehound.suggest.groups.shapes import conforming, is_grid_line, likeness, named, spread, usual_shape
 from pagehound.suggest.groups.tables import has_headings, is_heading_row
+from pagehound.suggest.groups.threads import POSTLIKE, only_post, opening_post, postlikeness
 
-_NUMBERED_ID = re.compile(r"(\D*)\d")
 _NEVER_ROWS = frozenset(("tbody", "thead", "tfoot", "th", "img", "button", "label", "b", "i", "em", "strong"))
 _MOST_EXAMINED = 80
 _BOXES_EXAMINED = 300
@@ -28,6 +27,7 @@ class RowSet(Struct, frozen=True):
     regularity: float
     """From 0 to 1: how much of a row is built like the others."""
     values: int
+    are_posts: bool
     score: float
 
     @property
@@ -38,6 +38,8 @@ class RowSet(Struct, frozen=True):
     def is_running_text(self) -> bool:
         """Whether these are only the paragraphs of a text, or its links and emphases."""
         tag = self.rows[-1].tag
+        if self.are_posts:
+            return False
         if tag in ("a", "code"):
             return 2 * sum(bool(row.parent and len(row.parent.own_text) > 40) for row in self.rows) > len(self.rows)
         if 2 * sum(row.prose < row.link_length for row in self.rows) > len(self.rows):
@@ -49,10 +51,25 @@ class RowSet(Struct, frozen=True):
 
 def ranked_row_sets(outline: Outline, around: Sequence[Box] = ()) -> list[RowSet]:
     """The best first. With `around`, only sets that have a row for each of those boxes."""
-    alike = {tuple(rows) for rows in _alike(outline) if len(rows) > 1 and _cover(rows, around)}
-    promising = sorted(alike, key=lambda rows: (-_promise(rows), rows[0].start, len(rows)))[:_MOST_EXAMINED]
-    found = [row_set for rows in promising if (row_set := _examine(outline, rows))]
+    alike = {tuple(rows) for rows in _alike(outline) if len(rows) > 1 and _may_cover(rows, around)}
+    promising = sorted(alike, key=lambda rows: (not _cover(rows, around), -_promise(rows), rows[0].start, len(rows)))
+    found = [row_set for rows in promising[:_MOST_EXAMINED] if (row_set := _examine(outline, rows))]
+    if not any(each.are_posts and not each.rows[-1].furniture for each in found) and not around:
+        found += _lone_post(outline, found)
     return sorted((each for each in found if _cover(each.rows, around)), key=lambda each: -each.score)
+
+
+def _lone_post(outline: Outline, found: list[RowSet]) -> list[RowSet]:
+    """A thread with no replies yet is watched for them, so its one post comes first."""
+    post = only_post(outline)
+    if post is None or any(post in each.rows for each in found):
+        return []
+    return [RowSet([post], outline.shape(post), 1, 3, True, max((each.score for each in found), default=0) + 1)]
+
+
+def _may_cover(rows: Sequence[Box], boxes: Sequence[Box]) -> bool:
+    """What lies before the rows may be in their opening post."""
+    return _cover(rows, [box for box in boxes if box.start >= rows[0].start])
 
 
 def _cover(rows: Sequence[Box], boxes: Sequence[Box]) -> bool:
@@ -71,6 +88,7 @@ def _alike(outline: Outline) -> Iterator[list[Box]]:
             parent is None
             or box.tag in _NEVER_ROWS
             or not (box.length or box.images)
+            or (box.tag == "td" and not box.children)
             or is_heading_row(box)
             or has_headings(box)
         ):
@@ -88,8 +106,8 @@ def _alike(outline: Outline) -> Iterator[list[Box]]:
 
 def _marks(box: Box) -> set[str]:
     marks = {f".{without_digits(name)}" for name in box.classes}
-    if numbered := _NUMBERED_ID.match(box.element.attr("id") or ""):
-        marks.add(f"{box.tag}#{numbered[1]}")
+    if box.series:
+        marks.add(box.tag + box.series)
     for attribute in ("itemtype", "data-testid"):
         if value := box.element.attr(attribute):
             marks.add(f"[{value}")
@@ -116,16 +134,28 @@ def _examine(outline: Outline, candidates: Sequence[Box]) -> RowSet | None:
     rows, usual = list(shapes), usual_shape(shapes.values())
     regularity = statistics.fmean(likeness(shape, usual) for shape in shapes.values())
     values, novelty = _variation(outline, rows, usual)
+    postlike = postlikeness(outline, rows)
+    posts = postlike >= POSTLIKE
+    values = max(values, 3 * posts)
     quality = _RICHNESS[min(values, 6)] * regularity * math.sqrt(novelty) * _kinship(rows)
     if rows[0].tag == "td" and rows[0].parent is rows[1].parent:
         quality *= 0.5 if values > 2 else 0
     if all(is_grid_line(outline, row) for row in spread(rows[:-1], 5)):
         quality *= 0.5
-    if values > 2 and (lead := lead_row(outline, rows, usual)):
-        rows = [lead, *rows]
-    return (
-        RowSet(rows, usual, regularity, values, quality * _content(rows) * _certainty(rows, usual)) if quality else None
-    )
+    if values > 2 and (opening := opening_post(outline, rows, usual)):
+        rows = [opening, *rows]
+    prominence = _prominence(outline, rows)
+    score = quality * _content(rows) * _certainty(rows, usual) * prominence * (1 + postlike * prominence)
+    return RowSet(rows, usual, regularity, values, posts, score) if score else None
+
+
+def _prominence(outline: Outline, rows: list[Box]) -> float:
+    """What a page is about follows its main heading, with little other text before or among its rows."""
+    heading = outline.heading
+    if heading is None or heading.start >= rows[0].end:
+        return 1
+    between = rows[-1].offset - sum(row.length for row in rows[:-1]) - heading.offset - heading.length
+    return 1 + 1 / (1 + max(between, 0) / 400)
 
 
 def _kinship(rows: list[Box]) -> float:

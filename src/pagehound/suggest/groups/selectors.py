@@ -1,6 +1,7 @@
 """Selectors that must hold for many rows at once, and for the rows that are yet to appear."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice, takewhile
 
 from turbohtml import Element
@@ -20,7 +21,7 @@ _MOST_TRIED = 60
 def row_selector(outline: Outline, row_set: RowSet) -> str:
     first, *rest = rows = row_set.rows
     css, faults = _fittest(outline, rows, row_set.shape)
-    if faults and len(rest) > 1 and first.parent is not rest[0].parent:
+    if faults and rest and (first.parent is not rest[0].parent or first.kind != rest[0].kind):
         rest_css, rest_faults = _fittest(outline, rest, row_set.shape)
         if rest_faults < faults and not first.element.matches(rest_css):
             return f"{best_selector(outline.tree, [first.element])}, {rest_css}"
@@ -31,20 +32,22 @@ def _fittest(outline: Outline, rows: list[Box], shape: set[str]) -> tuple[str, f
     """The selector with the least cost and faults together, and its faults. The full search comes last."""
     wanted = {row.element for row in rows}
     faults: dict[Mark, float] = {}
+    most_tried = max(6, min(_MOST_TRIED, 30_000 // len(rows)))
 
+    @cache
     def counts(match: Element) -> bool:
         box = None if match in wanted else outline.box_of.get(match)
         is_sibling = box is not None and box.parent is rows[-1].parent
         return not (box and is_sibling and is_sparse_row(box, outline.shape(box), rows[-1].kind, shape))
 
     def best_of(marks: list[Mark]) -> Mark:
-        for mark in sorted(marks, key=lambda mark: mark.cost)[:_MOST_TRIED]:
+        for mark in sorted(marks, key=lambda mark: mark.cost)[:most_tried]:
             if all(mark.cost < other.cost + fault for other, fault in faults.items()):
                 faults[mark] = _faults(outline, wanted, list(filter(counts, outline.tree.select(mark.css))))
         return min(faults, key=lambda mark: mark.cost + faults[mark])
 
     best = best_of(list(_plain_selectors(rows)))
-    if faults[best] > 4:
+    if faults[best] > 4 and len(rows) > 1 and most_tried == _MOST_TRIED:  # one row would be found by its position
         found = selectors(outline.tree, [rows[len(rows) // 2].element])
         best = best_of([Mark(css, cost) for css, matches, cost in found if wanted.issubset(matches)])
     if faults[best]:
@@ -96,6 +99,13 @@ def _filters(outline: Outline, rows: list[Box], shape: set[str]) -> Iterator[str
     usual = [box for box in outline.inside(model)[1:60] if box.kind in shape]
     for box in sorted(usual, key=lambda box: -box.length)[:6]:
         yield f":has({_shared_marks([box])[0].css})"
+        steps = [each for each in box.lineage() if each.start > model.start]
+        if not box.classes and len(steps) < 4:
+            yield f":has({' '.join(map(_bare_step, reversed(steps)))})"
+
+
+def _bare_step(box: Box) -> str:
+    return f"> {tag_mark(box.element).css}{'[colspan]' * (box.element.attr('colspan') is not None)}"
 
 
 def field_selector(slot: Slot, slot_of: dict[Element, Slot]) -> str | None:
@@ -120,6 +130,11 @@ def field_selector(slot: Slot, slot_of: dict[Element, Slot]) -> str | None:
             break
     best = min(tried, key=lambda css: tried[css])
     return best.removeprefix(":scope ") if tried[best] <= len(slot.boxes) / 3 else None
+
+
+def scoped(css: str) -> str:
+    """A field's `> td` as `Element.select` takes it."""
+    return f":scope {css}" if css.startswith(">") else css
 
 
 def _field_selectors(slot: Slot) -> Iterator[str]:

@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from pagehound.suggest.groups.outline import Box, Outline
-from pagehound.suggest.naming import meaningful_classes
 
 T = TypeVar("T")
 
@@ -47,7 +46,8 @@ def conforming(shapes: dict[Box, set[str]]) -> dict[Box, set[str]]:
         if held > 0.8 * len(starts) and row.classes != next(reversed(shapes)).classes:
             return False
         is_stranger = row.kind != kind and count > 0.8 * len(starts)
-        if is_stranger and row.length < usual_length / 2:
+        is_section = row.kind != kind and held > 1 and 2 * count > len(starts)
+        if is_section or (is_stranger and row.length < usual_length / 2):
             return False
         if len(usual) < 4 and row.kind == kind and row.tag != "tr":
             return True  # plain items differ by an emphasis or a link, and are still one list
@@ -65,38 +65,23 @@ def is_sparse_row(box: Box, shape: set[str], kind: str, usual: set[str]) -> bool
 
 def _one_phase(rows: dict[Box, set[str]]) -> dict[Box, set[str]]:
     """Where a record takes several siblings in turn, such as a byline and a body, the fullest of them."""
-    if len(rows) < 6:
+    if len(rows) < 4:
         return rows
     shapes = list(rows.values())[:60]
-    apart = [statistics.fmean(map(likeness, shapes, shapes[gap:])) for gap in (1, 2, 3, 4)]
+    apart = [statistics.fmean(map(likeness, shapes, shapes[gap:])) for gap in range(1, min(len(rows) // 2, 4) + 1)]
     kinds = [row.kind for row in rows]
     if max(apart) - apart[0] < (0.12 if all(map(str.__ne__, kinds, kinds[1:])) else 0.25):
         return rows
-    fullest = rows[sorted(rows, key=lambda row: row.length)[len(rows) * 5 // 6]]
-    least = apart[0] + 0.1
-    return {row: shape for row, shape in rows.items() if likeness(shape, fullest) > least}
-
-
-def lead_row(outline: Outline, rows: list[Box], usual: set[str]) -> Box | None:
-    """A row that stands apart before the others, as a thread's opening post often does. Its body gives it away."""
-    names = named(usual)
-    if len(names) < 2 or sum(row.prose - row.link_length for row in rows) < 0:
-        return None
-    for name in _body_classes(outline, rows, usual):
-        earlier = [box for box in outline.boxes[: rows[0].start] if name in box.classes and not box.holds(rows[0])]
-        if len(earlier) == 1 and earlier[0].prose > 20 and not earlier[0].furniture:
-            lineage = [box for box in earlier[0].lineage() if not box.holds(rows[0])]
-            fits = {box: likeness(named(outline.shape(box)), names) for box in lineage[1:]}
-            return max((box for box in fits if fits[box] > 0.33), key=lambda box: fits[box], default=None)
-    return None
-
-
-def _body_classes(outline: Outline, rows: list[Box], usual: set[str]) -> list[str]:
-    """The classes around the longest text of the longest row, from the inside out."""
-    row = max(rows, key=lambda row: row.prose)
-    text = max(outline.inside(row), key=lambda box: len(box.own_text))
-    wrappers = (box for box in text.lineage() if box.start > row.start and box.kind in usual)
-    return [name for box in wrappers for name in meaningful_classes(box.element)][:4] if len(text.own_text) > 30 else []
+    boxes = list(rows)
+    fullest = sorted(boxes, key=lambda row: row.length)[len(rows) * 5 // 6]
+    period, alike = apart.index(max(apart)) + 1, (apart[0] + max(apart)) / 2
+    turn = (rows[boxes[(boxes.index(fullest) + step) % len(boxes)]] for step in range(1, period))
+    others = [shape for shape in turn if likeness(shape, rows[fullest]) < alike]
+    return {
+        row: shape
+        for row, shape in rows.items()
+        if all(likeness(shape, rows[fullest]) > likeness(shape, other) for other in others)
+    }
 
 
 def is_grid_line(outline: Outline, row: Box) -> bool:

@@ -117,7 +117,7 @@ def _grow(slot: Slot, rows: set[Box], sample_size: int, depth: int) -> None:
             places.setdefault((kind, seen[kind]), {})[row] = child
             seen[kind] += 1
     for (_, repeat), boxes in _merged(places).items():
-        if len(boxes) > 1:
+        if len(boxes) >= min(sample_size, 2):
             slot.children.append(Slot(boxes, len(boxes) / sample_size, slot, slot.offset, repeat))
             if depth < _DEEPEST:
                 _grow(slot.children[-1], rows, sample_size, depth + 1)
@@ -142,7 +142,7 @@ def _kind(box: Box, names: list[str], counts: Counter[str], rows: int) -> str:
     if box.tag in ("td", "th"):
         return box.kind
     usual = sorted(name for name in names if 2 * counts[name] > rows)
-    return ".".join((box.tag, *(usual or [name for name in names if counts[name] > 1][:1])))
+    return ".".join((box.tag, *(usual or [name for name in names if counts[name] > 1][:1] or box.series.split())))
 
 
 def _companions(outline: Outline, rows: list[Box]) -> dict[int, dict[Box, Box]]:
