@@ -106,9 +106,7 @@ def test_a_page_that_came():
 
 
 def test_a_failed_page_has_only_its_error():
-    failed = Record(
-        fields={"price": None}, searches={"affiliate": None}, error=Failure("timeout", "too slow")
-    )
+    failed = Record(fields={"price": None}, searches={"affiliate": None}, error=Failure("timeout", "too slow"))
     assert holds("error == 'timeout' and not (price >= 0 or affiliate or offers)", failed, None, [])
 
 
@@ -178,8 +176,7 @@ VALUES = st.sampled_from(
     ]
 )
 TESTS = st.recursive(
-    VALUES
-    | st.builds("{} {} {}".format, VALUES, st.sampled_from(["<", "==", "contains", "fell by"]), VALUES),
+    VALUES | st.builds("{} {} {}".format, VALUES, st.sampled_from(["<", "==", "contains", "fell by"]), VALUES),
     lambda tests: (
         st.builds("{}({})".format, st.sampled_from(["not ", "any", "old", ""]), tests)
         | st.builds("{} {} {}".format, tests, st.sampled_from(["and", "or"]), tests)

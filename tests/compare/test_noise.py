@@ -39,9 +39,7 @@ def test_silences_its_like_and_nothing_else(old, new, later):
 
 def test_adds_one_readable_rule_to_the_current_ones():
     current = Ignore(selectors=(".ad",), regex=("x{3}",))
-    pairs = [
-        ({"id": 1, "seen": [f"{name} 5 views"]}, {"id": 1, "seen": [f"{name} 6 views"]}) for name in "ab"
-    ]
+    pairs = [({"id": 1, "seen": [f"{name} 5 views"]}, {"id": 1, "seen": [f"{name} 6 views"]}) for name in "ab"]
     assert narrowest_ignore(pairs, current) == Ignore(selectors=(".ad",), regex=("x{3}", r"\d[\d,.]* views"))
 
 
@@ -54,9 +52,7 @@ def test_no_broad_rule_is_offered(old, new):
 
 def test_no_wildcard_covers_a_paragraph():
     rest = " We keep your data for a year." * 8
-    assert (
-        narrowest_ignore([("Write to us at home." + rest, "Write to us at work." + rest)], Ignore()) is None
-    )
+    assert narrowest_ignore([("Write to us at home." + rest, "Write to us at work." + rest)], Ignore()) is None
 
 
 TEXTS = st.lists(st.sampled_from([*"\n\n  ([\\.:$", "Lamp", "seen", "5", "17", "9:05", "today"])).map("".join)

@@ -130,15 +130,11 @@ def test_long_texts_mark_only_their_edits(separator, vocabulary):
     old = [f"w{rng.randrange(vocabulary)}" for _ in range(20_000)]
     new = ["first", *old[:9000], *["inserted"] * 3000, *old[9000:], "last"]
     spans = difference(separator.join(old), separator.join(new))
-    assert changes(spans) == [
-        ("added", text) for text in ("first", separator.join(["inserted"] * 3000), "last")
-    ]
+    assert changes(spans) == [("added", text) for text in ("first", separator.join(["inserted"] * 3000), "last")]
 
 
 def test_a_long_table_with_a_new_value_in_every_row():
-    old, new = (
-        "\n".join(f"Item {row} costs {price}{row % 7}" for row in range(8000)) for price in ("a", "b")
-    )
+    old, new = ("\n".join(f"Item {row} costs {price}{row % 7}" for row in range(8000)) for price in ("a", "b"))
     assert {text for _, text in changes(difference(old, new))} == {p + n for p in "ab" for n in "0123456"}
 
 

@@ -154,6 +154,4 @@ for name in ("jsonl", "csv", "table"):
     write([Record("u")], Layout(), Output(name), io.BytesIO(), terminal_width=80)
 print(*{"xlsxwriter", "openpyxl"} & sys.modules.keys())
 """
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []
-    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []

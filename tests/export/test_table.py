@@ -40,9 +40,7 @@ def test_without_a_width_nothing_wraps_and_one_huge_cell_pads_no_other_row():
     assert (huge.count("x"), len(small)) == (5000, 103)
 
 
-@given(
-    st.lists(st.lists(st.text("xy 日😀\n\u0301", max_size=40), min_size=3, max_size=3)), st.integers(8, 90)
-)
+@given(st.lists(st.lists(st.text("xy 日😀\n\u0301", max_size=40), min_size=3, max_size=3)), st.integers(8, 90))
 def test_every_character_is_shown_within_the_width(rows, width):
     text = table(["a", "b", "c"], rows, width)
     assert max(map(cell_len, text.split("\n"))) <= width

@@ -75,9 +75,7 @@ def test_a_feed_may_be_empty():
 
 
 def test_a_feed_cut_off_anywhere_is_refused():
-    source = rss(
-        "<title>a</title><rssId>1</rssId>", "<description><![CDATA[ends in </rss> or so]]></description>"
-    )
+    source = rss("<title>a</title><rssId>1</rssId>", "<description><![CDATA[ends in </rss> or so]]></description>")
     for length in range(source.rindex("</rss>")):
         with pytest.raises(PageError, match=r"cut off|not an RSS"):
             read_entries(source[:length], BASE)

@@ -12,9 +12,7 @@ def pdf(*texts, trailer=""):
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(texts)}>>"]
     for text in texts:
         stream = "BT /F 12 Tf 14 TL 20 200 Td " + "".join(f"({line})' " for line in text.splitlines()) + "ET"
-        objects.append(
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 300]{FONT}/Contents {len(objects) + 2} 0 R>>"
-        )
+        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 300]{FONT}/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
     body = "".join(f"{number} 0 obj\n{value}\nendobj\n" for number, value in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()

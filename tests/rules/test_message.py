@@ -57,23 +57,17 @@ def test_a_missing_parameter_is_refused_with_its_position(source, position):
         Message(source, 2)
 
 
-@pytest.mark.parametrize(
-    "href", ["javascript:alert(1)", " JavaScript:x", "data:text/html,x", "//a.test", "/a"]
-)
+@pytest.mark.parametrize("href", ["javascript:alert(1)", " JavaScript:x", "data:text/html,x", "//a.test", "/a"])
 def test_other_schemes_give_no_link(href):
     assert render('<a href="%1">go</a>', href, style="html") == "<a>go</a>"
     assert render('<a href="%1">go</a>', href) == "go"
 
 
 def test_a_parameter_stays_one_value_of_a_query():
-    assert render('<a href="https://a.test/?q=%1&amp;n=1"></a>', 'a&b "c"') == (
-        "https://a.test/?q=a%26b%20%22c%22&n=1"
-    )
+    assert render('<a href="https://a.test/?q=%1&amp;n=1"></a>', 'a&b "c"') == ("https://a.test/?q=a%26b%20%22c%22&n=1")
 
 
-@given(
-    st.lists(st.sampled_from(["%1", "%Y", "<B>", "\\n", '"', "&lt;", "\x1b[2J", "\x9b", "é"])).map("".join)
-)
+@given(st.lists(st.sampled_from(["%1", "%Y", "<B>", "\\n", '"', "&lt;", "\x1b[2J", "\x9b", "é"])).map("".join))
 def test_a_parameter_is_always_text(parameter):
     printable = parameter.replace("\x1b", "").replace("\x9b", "")
     assert render("%1", parameter) == parameter

@@ -71,9 +71,7 @@ def test_clean_up(source, cleaned):
     assert clean(source) == cleaned
 
 
-@pytest.mark.parametrize(
-    "macro", ["{%,x}", "{%,0}", "{%,}", "{%,-1}", "{*,3}", "{%", "{%Y}", "{%,99999999999}"]
-)
+@pytest.mark.parametrize("macro", ["{%,x}", "{%,0}", "{%,}", "{%,-1}", "{*,3}", "{%", "{%Y}", "{%,99999999999}"])
 def test_a_malformed_macro_is_refused_with_its_position(macro):
     with pytest.raises(ConfigError, match=re.escape(f"`{macro}` at character 4")):
         Pattern(f"<b>{macro}")

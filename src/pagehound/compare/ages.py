@@ -105,13 +105,9 @@ _LANGUAGES = (
         "несколько|кілька",
         "около|почти|более|менее",
     ),
-    _Language(
-        "{} önce", "önce", "sn|saniye|dk|dakika|sa|saat|gün|hafta|ay|yıl", "az önce|bugün|dün", "bir|birkaç"
-    ),
+    _Language("{} önce", "önce", "sn|saniye|dk|dakika|sa|saat|gün|hafta|ay|yıl", "az önce|bugün|dün", "bir|birkaç"),
     _Language("{} (?:yang )?lalu", " lalu", "detik|menit|jam|hari|minggu|bulan|tahun", "baru saja|kemarin"),
-    _Language(
-        "{} trước(?! khi| ngày)", "trước", "giây|phút|giờ|ngày|tuần|tháng|năm", "vừa xong|hôm nay|hôm qua"
-    ),
+    _Language("{} trước(?! khi| ngày)", "trước", "giây|phút|giờ|ngày|tuần|tháng|năm", "vừa xong|hôm nay|hôm qua"),
     _Language(
         "(?:منذ|قبل) (?:{}|دقيقة|دقيقتين|ساعة|ساعتين|يوم|يومين)(?! من)",
         "منذ|قبل",

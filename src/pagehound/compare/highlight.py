@@ -23,8 +23,7 @@ def highlight(spans: list[Span], style: Literal["text", "html"]) -> str:
 def inline(spans: list[Span]) -> str:
     """Both texts in one, as in `Price: [-19.90-]{+17.50+} EUR`."""
     return "".join(
-        _marked(span.kind, span.text, *(("[-", "-]") if span.kind == "removed" else ("{+", "+}")))
-        for span in spans
+        _marked(span.kind, span.text, *(("[-", "-]") if span.kind == "removed" else ("{+", "+}"))) for span in spans
     )
 
 

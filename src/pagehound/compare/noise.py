@@ -103,8 +103,7 @@ def _line_edits(above: str, old_line: str, new_line: str) -> Iterator[_Edit]:
     for first in (index for index in changed if index - 2 not in changed):
         last = next(index for index in changed if index >= first and index + 2 not in changed)
         varying = "".join(
-            _either(old[index], new[index]) if index % 2 else _escaped(new[index])
-            for index in range(first, last + 1)
+            _either(old[index], new[index]) if index % 2 else _escaped(new[index]) for index in range(first, last + 1)
         )
         before, after = _words_before(new[first - 1]), _WORDS_AFTER.match(new[last + 1])
         if before.rstrip().endswith(":") or (before and not after):
@@ -158,9 +157,7 @@ def _shape(value: str) -> str:
     """A regex for values like this one."""
     if re.fullmatch(_STAMP, value, re.IGNORECASE):
         parts = re.findall(r"(\d+)|([^\W\d]+)|(.)", value)
-        return "".join(
-            r"\d+" if digits else r"\p{L}+" if word else _escaped(sign) for digits, word, sign in parts
-        )
+        return "".join(r"\d+" if digits else r"\p{L}+" if word else _escaped(sign) for digits, word, sign in parts)
     return r"[\w-]+" if re.fullmatch(_CODE, value, re.IGNORECASE) else r"\d[\d,.]*"
 
 

@@ -62,9 +62,7 @@ def compose(service: NotifyBase, alerts: Sequence[Alert]) -> Message:
 
 def _title(service: NotifyBase, text: str) -> str:
     text = _inert(service, collapse(text))
-    room = min(
-        _LONGEST_TITLE, service.title_maxlen or _LONGEST_TITLE, service.body_maxlen // 4 or _LONGEST_TITLE
-    )
+    room = min(_LONGEST_TITLE, service.title_maxlen or _LONGEST_TITLE, service.body_maxlen // 4 or _LONGEST_TITLE)
     size = _most(min(len(text), room), lambda size: _size(service, text[:size] + "…") <= room)
     return _escaped(service, text if _size(service, text) <= room else text[:size] + "…")
 

@@ -20,9 +20,7 @@ from pagehound.fetch.target import Target, parse_target
 def address_of(url: str) -> Target:
     if address := parse_target(url):
         return address
-    raise DeliveryError(
-        "the URL has no valid host or port; escape any / ? or # in a password, or use ${NAME}"
-    )
+    raise DeliveryError("the URL has no valid host or port; escape any / ? or # in a password, or use ${NAME}")
 
 
 def post(url: str, alerts: Sequence[Alert], secret: str | None, seconds: float) -> None:
@@ -53,9 +51,7 @@ def _request(address: Target, alerts: Sequence[Alert], secret: str | None) -> re
         headers["X-Pagehound-Signature"] = f"sha256={signature.hexdigest()}"
     if address.userinfo:
         user, _, password = address.userinfo.partition(":")
-        headers["Authorization"] = (
-            "Basic " + base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
-        )
+        headers["Authorization"] = "Basic " + base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
     return request.Request(address.url, body, headers)
 
 

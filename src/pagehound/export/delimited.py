@@ -19,9 +19,7 @@ class _Echo:
     write = str
 
 
-def encode(
-    existing: Path | None, records: Iterable[Record], layout: Layout, output: Output
-) -> Iterator[bytes]:
+def encode(existing: Path | None, records: Iterable[Record], layout: Layout, output: Output) -> Iterator[bytes]:
     [columns] = tables(output, layout)
     delimiter = "," if output.format == "csv" else "\t"
     rows = chain.from_iterable(map(columns.rows, records))

@@ -63,9 +63,7 @@ def _bare(header: str) -> str:
     return re.sub("[\"'\r\n]", "", header)
 
 
-def encode_full(
-    existing: Path | None, records: Iterable[Record], layout: Layout, output: Output
-) -> Iterator[bytes]:
+def encode_full(existing: Path | None, records: Iterable[Record], layout: Layout, output: Output) -> Iterator[bytes]:
     dialect = _Dialect(existing, output)
     yield from dialect.opening(_FULL_HEADER)
     rules = {*layout.fields, *layout.searches}
@@ -117,9 +115,7 @@ def _names_pages(path: Path, url: str) -> bool:
     return any(map(row.match, lines_of(path)))
 
 
-def encode_simple(
-    existing: Path | None, records: Iterable[Record], layout: Layout, output: Output
-) -> Iterator[bytes]:
+def encode_simple(existing: Path | None, records: Iterable[Record], layout: Layout, output: Output) -> Iterator[bytes]:
     dialect = _Dialect(existing, output)
     group = next(iter(layout.groups), None)
     header = list(layout.fields or layout.searches or ["changes"] if group is None else layout.groups[group])

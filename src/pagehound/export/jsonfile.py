@@ -29,9 +29,7 @@ class _Saved(Struct):
         )
 
 
-def encode_lines(
-    existing: Path | None, records: Iterable[Record], layout: Layout, _: Output
-) -> Iterator[bytes]:
+def encode_lines(existing: Path | None, records: Iterable[Record], layout: Layout, _: Output) -> Iterator[bytes]:
     newline = "\n"
     if existing:
         _check(existing, (line for line in lines_of(existing) if line.strip()), layout)
@@ -42,9 +40,7 @@ def encode_lines(
         yield as_json(record.to_dict()) + ending
 
 
-def encode_list(
-    existing: Path | None, records: Iterable[Record], layout: Layout, _: Output
-) -> Iterator[bytes]:
+def encode_list(existing: Path | None, records: Iterable[Record], layout: Layout, _: Output) -> Iterator[bytes]:
     saved = _elements(existing, layout) if existing else []
     yield b"["
     separator = b"\n"

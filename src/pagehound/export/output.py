@@ -21,9 +21,7 @@ FORMATS = (
     "csv-simple",
     "tsv-simple",
 )
-_EXTENSIONS = {f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "xlsx", "xml")} | {
-    ".ndjson": "jsonl"
-}
+_EXTENSIONS = {f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "xlsx", "xml")} | {".ndjson": "jsonl"}
 _EXCEL_COLUMNS = 16_384
 
 
@@ -63,9 +61,7 @@ def check_output(output: Output, layout: Layout) -> None:
         )
     if output.format.endswith("-simple"):
         _check_simple(output.format, layout)
-    if output.format == "xlsx" and any(
-        len(columns.header) > _EXCEL_COLUMNS for columns in tables(output, layout)
-    ):
+    if output.format == "xlsx" and any(len(columns.header) > _EXCEL_COLUMNS for columns in tables(output, layout)):
         raise UsageError(f"an xlsx sheet holds at most {_EXCEL_COLUMNS:,} columns: use csv or jsonl")
 
 

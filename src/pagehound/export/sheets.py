@@ -68,9 +68,7 @@ def typed(value: Value, exact: bool) -> Any:
         value = value[0]
     if value is None or isinstance(value, bool):
         return value
-    if (isinstance(value, int) and abs(value) < 10**15) or (
-        isinstance(value, float) and math.isfinite(value)
-    ):
+    if (isinstance(value, int) and abs(value) < 10**15) or (isinstance(value, float) and math.isfinite(value)):
         return value
     text = cell_text(value)
     if not exact and _DATE.fullmatch(text):
@@ -98,9 +96,7 @@ class Styles:
 class Sheet:
     """A table that goes on in `name (2)` when it is full. It is added to the workbook on first use."""
 
-    def __init__(
-        self, workbook: Any, styles: Styles, name: str, header: list[str], overflow: "Sheet | None"
-    ) -> None:
+    def __init__(self, workbook: Any, styles: Styles, name: str, header: list[str], overflow: "Sheet | None") -> None:
         self._workbook = workbook
         self._styles = styles
         self._name = name
@@ -148,9 +144,7 @@ class Sheet:
         elif isinstance(cell, bool):
             part.write_boolean(row, column, cell, styles.plain)
         elif isinstance(cell, int | float):
-            part.write_number(
-                row, column, _AllDigits(cell) if isinstance(cell, float) else cell, styles.plain
-            )
+            part.write_number(row, column, _AllDigits(cell) if isinstance(cell, float) else cell, styles.plain)
         else:
             part.write_datetime(row, column, cell, styles.times[type(cell)])
 

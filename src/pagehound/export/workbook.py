@@ -16,9 +16,7 @@ from pagehound.record import Layout, Record
 _BLOCK = 1 << 20
 
 
-def encode(
-    existing: Path | None, records: Iterable[Record], layout: Layout, output: Output
-) -> Iterator[bytes]:
+def encode(existing: Path | None, records: Iterable[Record], layout: Layout, output: Output) -> Iterator[bytes]:
     chosen = tables(output, layout)
     names = sheet_names(columns.group for columns in chosen)
     headers = {name: columns.header for name, columns in zip(names, chosen, strict=True)}

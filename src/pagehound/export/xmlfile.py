@@ -39,9 +39,7 @@ def encode(existing: Path | None, records: Iterable[Record], layout: Layout, _: 
 
 
 def _page(record: Record, layout: Layout) -> Iterator[str]:
-    facts = {"url": record.url, "status": record.status} | {
-        key: record.extra.get(key) for key in layout.extra
-    }
+    facts = {"url": record.url, "status": record.status} | {key: record.extra.get(key) for key in layout.extra}
     yield f"  <page{_attributes(facts)}>\n{_fields(record.fields, layout.fields, '    ')}"
     for group, names in layout.groups.items():
         opening = f'    <group name="{_attribute(group)}">\n'
@@ -72,9 +70,7 @@ def _fields(row: Row, names: Iterable[str], indent: str) -> str:
 
 
 def _attributes(values: Mapping[str, Value]) -> str:
-    return "".join(
-        f' {name}="{_attribute(cell_text(value))}"' for name, value in values.items() if value is not None
-    )
+    return "".join(f' {name}="{_attribute(cell_text(value))}"' for name, value in values.items() if value is not None)
 
 
 def _attribute(text: str) -> str:

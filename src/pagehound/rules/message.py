@@ -69,9 +69,7 @@ def _parts(source: str, start: int, end: int, parameters: int) -> Iterator[str |
         while digits and int(digits) > parameters:
             digits = digits[:-1]
         if not digits:
-            kept = {0: "no parameters", 1: "only 1 parameter"}.get(
-                parameters, f"only {parameters} parameters"
-            )
+            kept = {0: "no parameters", 1: "only 1 parameter"}.get(parameters, f"only {parameters} parameters")
             raise ConfigError(
                 f"`{reference[0]}` at character {reference.start() + 1} of the message: "
                 f"the pattern has {kept}. Add a {{%}} to it, or write %% for a percent sign"

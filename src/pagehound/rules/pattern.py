@@ -44,11 +44,7 @@ class _Step(msgspec.Struct, frozen=True):
             return []
         words = html[start:end].split(maxsplit=len(self.keeps) - 1)
         words += [""] * (len(self.keeps) - len(words))
-        return [
-            word if nth == 0 else ""
-            for word, keeps in zip(words, self.keeps, strict=True)
-            for nth in range(keeps)
-        ]
+        return [word if nth == 0 else "" for word, keeps in zip(words, self.keeps, strict=True) for nth in range(keeps)]
 
 
 class Pattern:
@@ -97,9 +93,7 @@ class Pattern:
             if start == len(html):
                 return
 
-    def _walk(
-        self, html: str, start: int, expressions: list[re.Pattern[str]]
-    ) -> Iterator[tuple[int, list[str]]]:
+    def _walk(self, html: str, start: int, expressions: list[re.Pattern[str]]) -> Iterator[tuple[int, list[str]]]:
         """Where each step ends and what it keeps, until one fails."""
         for step, expression in zip(self._steps, expressions, strict=True):
             if not step.text.strip():

@@ -120,9 +120,7 @@ def _moved(test: tree.Moved, old: float | None, new: float | None) -> bool:
 
 def _delta(delta: tree.Delta, scope: Scope) -> list[Scalar]:
     column = delta.column
-    touched = (
-        scope.rows[column.group].change if column.group else _happened(tree.Event("changed", column), scope)
-    )
+    touched = scope.rows[column.group].change if column.group else _happened(tree.Event("changed", column), scope)
     if not touched:
         return []
     new, old = _lines(scope.values(column)), _lines(scope.before().values(column))

@@ -197,19 +197,13 @@ class Parser:
 
     def _as_test(self, part: Part, start: Token) -> Test:
         if isinstance(part, Constant | tree.Arithmetic | tree.Count):
-            self._tokens.fail(
-                'this is a value, not a test; compare it: NAME > 5, NAME contains "text"', start
-            )
+            self._tokens.fail('this is a value, not a test; compare it: NAME > 5, NAME contains "text"', start)
         return tree.Present(part) if isinstance(part, Operand) else part
 
     def _need_number(self, side: Operand, token: Token, *, or_date: bool = False) -> None:
         if isinstance(side, Column) and side.kind == "search":
             self._tokens.fail(f"a search is true or false; write count({side.name}) for its number", token)
-        if (
-            isinstance(side, Constant)
-            and isinstance(side.value, str)
-            and not (or_date and DATE.match(side.value))
-        ):
+        if isinstance(side, Constant) and isinstance(side.value, str) and not (or_date and DATE.match(side.value)):
             if side.value.strip().replace(".", "", 1).isdecimal():
                 return
             dates = ', or a date such as "2027-03-07"' if or_date else ""

@@ -75,9 +75,7 @@ class Tokens:
             self.expected(f"`{word}`")
 
     def expected(self, what: str) -> NoReturn:
-        self.fail(
-            f"expected {what}" + (f", not {self.next.text[:40]!r}" if self.next.text else ""), self.next
-        )
+        self.fail(f"expected {what}" + (f", not {self.next.text[:40]!r}" if self.next.text else ""), self.next)
 
     def fail(self, message: str, token: Token) -> NoReturn:
         place = "the end" if token.kind == "end" else f"character {token.start + 1}"

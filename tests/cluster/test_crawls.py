@@ -1,0 +1,82 @@
+import os
+import pickle
+import signal
+import time
+
+import pytest
+from support.postgres import run_sql
+from support.site import Reply
+from support.workers import until
+
+from pagehound.cluster.parcels import unwrap, wrap
+from pagehound.errors import PageError
+from pagehound.fetch.messages import Request
+from pagehound.fetch.options import FetchOptions, Render
+
+PAGES = 400
+
+
+def build(site, pace):
+    def page(request):
+        time.sleep(pace[0])
+        number = int(request.path[1:] or 0)
+        below = (each for each in range(8 * number + 1, 8 * number + 9) if each < PAGES)
+        return f"<h1>Page {number}</h1>" + "".join(f'<a href="/{each}">On</a>' for each in below)
+
+    site.pages |= {f"/{number or ''}": page for number in range(PAGES)}
+    site["/sitemap.xml"] = Reply(f"<urlset><url><loc>{site.url('/7')}</loc></url></urlset>", content_type="text/xml")
+
+
+def leader(store, workers):
+    """The claim on the crawl and a worker's own are held by the same session."""
+    held = "SELECT pid, classid::bigint << 32 | objid::bigint AS claimant FROM pg_locks WHERE locktype = 'advisory'"
+    names = run_sql(
+        store,
+        f"WITH held AS ({held}) SELECT workers.name FROM crawls JOIN held a ON a.claimant = claimed_by "
+        "JOIN held b ON b.pid = a.pid JOIN workers ON workers.claimant = b.claimant",
+    )
+    return next((each for each in workers for (name,) in names if name.endswith(f":{each.process.pid}")), None)
+
+
+def test_a_crawl_outlives_its_leaders(store, hound, fleet, site, cli):
+    build(site, pace := [0.2])
+    workers = fleet.start(3)
+    cli("crawl", site.url(), "--name", "big", "--css", "name", "h1", "--hand-over")
+    until(lambda: hound.crawls.status("big").pages > 10)
+    until(lambda: leader(store, workers)).kill()
+    frozen = until(lambda: leader(store, [each for each in workers if each.process.poll() is None]))
+    frozen.signal(signal.SIGSTOP)
+    until(lambda: leader(store, workers) not in (None, frozen))
+    frozen.signal(signal.SIGCONT)
+    pace[0] = 0
+    until(lambda: hound.crawls.status("big").checks is not None)
+    names = [record.fields["name"] for record in hound.crawls.results("big").records()]
+    assert names == [[f"Page {number}"] for number in range(PAGES)]
+    until(lambda: not run_sql(store, "SELECT 1 FROM pgqueuer"))
+
+
+def test_a_crawl_is_recalled_and_its_secret_is_never_stored(store, hound, fleet, site, cli, monkeypatch):
+    build(site, pace := [0.2])
+    monkeypatch.setenv("KEY", "open-sesame")
+    handed = cli("crawl", site.url(), "--name", "big", "-H", "X-Key: ${KEY}", "--hand-over")
+    assert "no worker is running" in handed.err
+    fleet.start(1)
+    until(lambda: hound.crawls.status("big").pages > 1)
+    assert site.seen[-1].headers["X-Key"] == "open-sesame"
+    assert run_sql(store, "SELECT entrypoint FROM pgqueuer") == [("crawl",)]
+    cli("crawl", "--recall", "big")
+    assert hound.crawls.status("big").pages < PAGES
+    pace[0] = 0
+    assert len(cli("crawl", "--resume", "big").lines) == PAGES
+
+
+@pytest.mark.parametrize("foreign", [os.getcwd, pickle.loads, unwrap])
+def test_only_a_crawls_own_names_are_unpickled(foreign):
+    refusal = unwrap(wrap(foreign))
+    assert isinstance(refusal, PageError)
+    assert "no part of a crawl" in refusal.message
+
+
+def test_a_rendered_request_travels():
+    request = Request("http://127.0.0.1/", FetchOptions(render=Render()))
+    assert unwrap(wrap(request)) == request
