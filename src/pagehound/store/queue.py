@@ -10,7 +10,7 @@ from pgqueuer import Job, Queries
 from pgqueuer.db import Driver
 from pgqueuer.queries import EntrypointExecutionParameter
 from pgqueuer.types import QueueEntrypoint, QueueManagerId
-from sqlalchemy import Connection, column, delete, func, select, table
+from sqlalchemy import Connection, column, delete, func, select, table, text
 
 __all__ = ["Job", "Queue"]
 
@@ -19,6 +19,7 @@ T = TypeVar("T")
 _PARAMETER = re.compile(r"\$(\d+)")
 _jobs = table("pgqueuer", column("id"), column("entrypoint"), column("dedupe_key"))
 _log = table("pgqueuer_log", column("job_id"), column("status"))
+_PICKED = text("'picked'")  # a bound value would be cast to VARCHAR, which an enum does not compare with
 
 
 class _Driver:
@@ -80,7 +81,7 @@ class Queue:
 
     def deaths(self, connection: Connection, job: Job) -> int:
         """How many took this job before, and neither finished it nor gave it back."""
-        taken = select(func.count()).where(_log.c.job_id == job.id, _log.c.status == "picked")
+        taken = select(func.count()).where(_log.c.job_id == job.id, _log.c.status == _PICKED)
         return (connection.scalar(taken) or 1) - 1 - job.attempts
 
     def kinds(self, connection: Connection) -> Sequence[str]:

@@ -1,6 +1,7 @@
 """Queries on workers, and on the watches that they hand to each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -43,7 +44,8 @@ def take_over(connection: Connection, giver: int, taker: int, ids: Sequence[int]
     """Those of `ids` that `giver` still has, and that are still due."""
     query = update(watches).where(watches.c.id.in_(ids), watches.c.claimed_by == giver)
     query = query.where(_ACTIVE, watches.c.due_at <= due_by).values(claimed_by=taker, revision=watches.c.revision + 1)
-    return [StoredWatch(*row) for row in connection.execute(query.returning(watches))]
+    rows: Iterable[Any] = connection.execute(query.returning(watches))
+    return [StoredWatch(*row) for row in rows]
 
 
 def revoke(connection: Connection, claimant: int) -> None:
