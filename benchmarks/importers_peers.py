@@ -4,22 +4,15 @@ An imported watch must raise an alert at exactly the steps at which the original
 """
 
 import json
-import os
-import re
-import socket
-import subprocess
 import sys
 import tempfile
 import threading
-import time
-import uuid
-from contextlib import contextmanager
-from http.client import HTTPConnection
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import peers
-import yaml
+from monitors import Changedetection, Urlwatch
 
 from pagehound.hound import Hound
 
@@ -93,13 +86,6 @@ DELIBERATE = {
     ("changedetection.io", "trigger", "back"): "a check is compared with the one before it",
     ("changedetection.io", "blocker", "back"): "a check is compared with the one before it",
 }
-OFFLINE = {
-    "DISABLE_VERSION_CHECK": "true",
-    "LLM_FEATURES_DISABLED": "true",
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-    "ALLOW_IANA_RESTRICTED_ADDRESSES": "true",
-    "FETCH_WORKERS": "10",
-}
 
 
 class Shop(BaseHTTPRequestHandler):
@@ -125,88 +111,23 @@ class Shop(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
-def urlwatch(folder, url):
-    """Yields what to import, and a function that runs a round and gives the jobs that reported a change."""
-    jobs = folder / "urls.yaml"
-    jobs.write_text(yaml.dump_all({"name": name, "url": f"{url}#{name}"} | job for name, job in URLWATCH.items()))
-    command = [peers.peer("urlwatch") / "urlwatch", "--urls", jobs, "--config", folder / "config.yaml"]
-
-    def run():
-        time.sleep(1)
-        output = subprocess.check_output(
-            [*command, "--cache", folder / "cache.db"], text=True, stderr=subprocess.STDOUT
-        )
-        assert "ERROR" not in output, output
-        return set(re.findall(r"^CHANGED: (\S+)", output, re.MULTILINE))
-
-    yield jobs, run
-
-
-@contextmanager
-def changedetection(folder, url):
-    (data := folder / "data").mkdir()
-    settings = {"requests": {"time_between_check": {"weeks": 52}}}
-    settings["application"] = {"schema_version": 33, "api_access_token": "bench"}
-    (data / "changedetection.json").write_text(json.dumps({"app_guid": str(uuid.uuid4()), "settings": settings}))
-    homes = {name: data / str(uuid.uuid4()) for name in CHANGEDETECTION}
-    for name, home in homes.items():
-        home.mkdir()
-        watch = {"title": name, "url": url, "processor": "text_json_diff", "fetch_backend": "html_requests"}
-        (home / "watch.json").write_text(json.dumps(watch | CHANGEDETECTION[name]))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    program = peers.peer("changedetection.io") / "changedetection.io"
-    command = [program, "-d", data, "-h", "127.0.0.1", "-p", str(port), "-l", "WARNING"]
-    with (folder / "log").open("w") as log:
-        server = subprocess.Popen(command, env=os.environ | OFFLINE, stdout=log, stderr=log)
-    try:
-        wait_for_checks(homes, dict.fromkeys(homes, 0))
-        yield data, lambda: recheck(homes, port)
-    finally:
-        server.kill()
-        server.wait()
-
-
-def check_counts(homes):
-    return {name: json.loads((home / "watch.json").read_bytes()).get("check_count", 0) for name, home in homes.items()}
-
-
-def wait_for_checks(homes, before):
-    deadline = time.monotonic() + 180
-    while any(count <= before[name] for name, count in check_counts(homes).items()):
-        if time.monotonic() > deadline:
-            raise SystemExit("changedetection.io did not finish its round")
-        time.sleep(0.2)
-    time.sleep(1.5)  # its snapshots are named by the second, and it passes over a watch that is still busy
-
-
-def recheck(homes, port):
-    def snapshots():
-        return {name: [index.read_text() for index in home.glob("history*.txt")] for name, home in homes.items()}
-
-    before, counts = snapshots(), check_counts(homes)
-    connection = HTTPConnection("127.0.0.1", port)
-    connection.request("GET", "/api/v1/watch?recheck_all=1", headers={"x-api-key": "bench"})
-    connection.getresponse().read()
-    connection.close()
-    wait_for_checks(homes, counts)
-    return {name for name, index in snapshots().items() if index != before[name]}
-
-
-def compare(tool, peer, shop):
+def compare(kind, jobs, shop):
     """Gives the number of differences that are not deliberate."""
-    url, shop.values, rounds = f"http://127.0.0.1:{shop.server_port}/", dict(START), {}
-    with tempfile.TemporaryDirectory() as folder, peer(Path(folder), url) as (file, theirs):
-        theirs()
-        with Hound(Path(folder) / "store.db") as hound:
-            names = [entry.name for entry in hound.import_file(file).watches]
-            for name in names:
-                hound.edit(name, notify=[f"{url}hook"])
-            for step, values in {"first check": {}, **STEPS}.items():
-                shop.values, shop.alerted = shop.values | values, set()
-                assert all(result.outcome != "failed" for result in hound.check())
-                rounds[step] = theirs(), shop.alerted
+    tool, url, shop.values, rounds = kind.name, f"http://127.0.0.1:{shop.server_port}/", dict(START), {}
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        peer = kind(folder, {name: job | {"url": f"{url}#{name}"} for name, job in jobs.items()})
+        if kind is Changedetection:
+            stack.enter_context(peer)
+        peer.round()
+        hound = stack.enter_context(Hound(folder / "store.db"))
+        names = [entry.name for entry in hound.import_file(peer.file).watches]
+        for name in names:
+            hound.edit(name, notify=[f"{url}hook"])
+        for step, values in {"first check": {}, **STEPS}.items():
+            shop.values, shop.alerted = shop.values | values, set()
+            assert all(result.outcome != "failed" for result in hound.check())
+            rounds[step] = peer.round().changed, shop.alerted
     print(f"{tool} {peers.version(tool)}: {len(names)} jobs, {len(rounds)} rounds")
     differences = [(name, step) for step, (their, our) in rounds.items() for name in their ^ our]
     for name in sorted(names):
@@ -221,7 +142,7 @@ def compare(tool, peer, shop):
 def main():
     with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as shop:
         threading.Thread(target=shop.serve_forever, daemon=True).start()
-        faults = compare("urlwatch", urlwatch, shop) + compare("changedetection.io", changedetection, shop)
+        faults = compare(Urlwatch, URLWATCH, shop) + compare(Changedetection, CHANGEDETECTION, shop)
         shop.shutdown()
     return bool(faults)
 

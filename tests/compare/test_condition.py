@@ -134,7 +134,7 @@ def test_cells_lie_inside_a_row():
         ("price < 1,000", "1199.5"),
         ("price && title", "write `and`"),
         ("title == 'a", "never closed"),
-        ("title matches '('", "not a valid regular expression"),
+        ("title matches '('", "invalid regex"),
         ("title < 'm'", "expected a number"),
         ("day > '7 March 2027'", "2027-03-07"),
         ("offers > 2", r"count\(offers\)"),

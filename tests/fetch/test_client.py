@@ -13,7 +13,6 @@ import h2.config
 import h2.connection
 import h2.events
 import pytest
-import zstandard
 from support.fetching import Fetching
 from support.site import Reply
 
@@ -21,6 +20,7 @@ from pagehound.errors import PageError
 from pagehound.fetch import connections
 from pagehound.fetch.messages import Request, Response, status_error
 from pagehound.fetch.options import FetchOptions
+from pagehound.store.packing import pack
 
 PAGE = b"<p>" + b"lamp " * 1000
 CODINGS = [
@@ -29,7 +29,7 @@ CODINGS = [
     ("x-gzip", gzip.compress),
     ("gzip, gzip", lambda data: gzip.compress(gzip.compress(data))),
     ("br", lambda data: brotli.compress(data, quality=1)),
-    ("zstd", zstandard.compress),
+    ("zstd", pack),
     ("deflate", zlib.compress),
     ("deflate", lambda data: zlib.compress(data, wbits=-15)),
 ]

@@ -1,7 +1,7 @@
 import pytest
 
 from pagehound.page import Page
-from pagehound.page.text import text_of
+from pagehound.page.text import lines_of, text_of
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,9 @@ from pagehound.page.text import text_of
             ["S", "M", "Buy Save"],
         ),
         ('<a href="/x">link</a> <img alt="x"> <q>y</q><hr><blockquote>z</blockquote>', ["link y", "z"]),
+        ("a<a href=x><h2>b</h2>c</a>d<x-y><p>e</p>f</x-y>", ["a", "b", "cd", "e", "f"]),
+        ("<table><tr><td><p>a</p>b<td>c</table>", ["a", "b c"]),
+        ("a<pre>b\n  <b>c</b> d<br>e<div>f</div>g</pre>h<textarea>i\nj</textarea>", ["a", "b", "c d", *"efghij"]),
         ("<dl><dt>a<dd>b</dl><details><summary>c</summary>d</details>", ["a", "b", "c", "d"]),
     ],
 )
@@ -24,6 +27,11 @@ def test_text_is_what_a_reader_would_copy(html, lines):
     page = Page(f"<title>Tab</title><body><div>{html}</div>")
     assert page.text().split("\n") == lines
     assert text_of(page.tree().select_one("div")) == " ".join(lines)
+
+
+def test_an_element_within_preformatted_text_keeps_its_lines():
+    tree = Page("<pre><code>a\nb</code><code>c\n<b>d</b><br>e</code></pre>").tree()
+    assert [lines_of(code) for code in tree.select("code")] == ["a\nb", "c\nd\ne"]
 
 
 def test_a_page_with_nothing_but_noscript_is_not_empty():

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from pagehound.compare.ages import mask_ages
-from pagehound.compare.patterns import compile_regex, time_limit
+from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.compare.presets import MASKS, mask
 from pagehound.config.typed import nearest, normal_key
 from pagehound.errors import ConfigError, under
@@ -35,7 +35,7 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
                 raise ConfigError("is empty, so it would hide every line", "text", index)
         for index, pattern in enumerate(self.regex):
             with under("regex", index):
-                compile_regex(pattern)
+                line_regex(pattern)
 
     @staticmethod
     def shorthand(value: object) -> dict[str, list[object]]:
@@ -89,7 +89,7 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
             text = "\n".join(line for line, folded in lines if not any(each in folded for each in phrases))
         for pattern in self.regex:
             with time_limit(pattern) as seconds:
-                text = compile_regex(pattern).sub("", text, timeout=seconds)
+                text = line_regex(pattern).sub("", text, timeout=seconds)
         return tidy_lines(text) if self.regex else text
 
     def _normal_text(self, text: str) -> str:

@@ -1,11 +1,12 @@
 """The regular expressions that users write in conditions and ignore rules."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from pagehound.errors import ConfigError, PageError
+from pagehound.errors import PageError
+from pagehound.rules.regexes import compile_regex
 
 if TYPE_CHECKING:
     import regex
@@ -13,16 +14,9 @@ if TYPE_CHECKING:
 SECONDS = 5.0
 
 
-@lru_cache(maxsize=1024)
-def compile_regex(pattern: str) -> "regex.Pattern[str]":
+def line_regex(pattern: str) -> "regex.Pattern[str]":
     """`^` and `$` match at each line, since a page's text has many."""
-    import regex
-
-    try:
-        return regex.compile(pattern, regex.MULTILINE)
-    except (regex.error, RecursionError, OverflowError) as error:
-        fix = "put a backslash before a literal ( ) [ ] * + or ?"
-        raise ConfigError(f"not a valid regular expression ({error}); {fix}") from None
+    return compile_regex(pattern, re.MULTILINE)
 
 
 @contextmanager

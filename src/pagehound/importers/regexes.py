@@ -1,14 +1,12 @@
 """Rules about lines, as the regular expressions that `ignore` takes. Each function raises Unfit if there is none."""
 
-import math
 import re
 
-from pagehound.compare.patterns import compile_regex
+from pagehound.compare.patterns import line_regex
 from pagehound.errors import ConfigError
 from pagehound.importers.draft import Unfit
 
 MAX_LENGTH = 2000
-MAX_REPEATS = 20_000
 _SPACING = re.compile(r"\\[ntrAZ]|[\n\t\r\xa0]|\\?[ ]\\?[ ]|(?:\\s| )(?:\{|\\s(?![*?]))|^\^?(?:\\s|\\? )(?![*?])")
 _EDGES = re.compile(r"(?<![\\\[])\^|(?<!\\)\$")
 _MARKUP = re.compile(r"(?<!\?)(?<!\?P)<|&\w+;|\\[\[*|#]|#")
@@ -20,18 +18,14 @@ def literal(text: str) -> str:
 
 def scoped(pattern: str, flags: str = "") -> str:
     """The pattern as a group that can stand inside another."""
-    # The engine writes counted repeats out, so nested ones could fill the memory while they are compiled.
-    counts = [int(count or 2) or 1 for count in re.findall(r"\{\s*0*(\d{1,12})|\)\+", pattern[:MAX_LENGTH])]
-    if len(pattern) > MAX_LENGTH or math.prod(counts) > MAX_REPEATS or re.search(r"\(\?\w*x", f"(?{flags}){pattern}"):
-        raise Unfit("the regular expression is too long, is verbose, or repeats too often")
+    if len(pattern) > MAX_LENGTH or re.search(r"\(\?\w*x", f"(?{flags}){pattern}"):
+        raise Unfit("the regular expression is too long, or is verbose")
     group = f"(?{flags}:{pattern})"
     try:
-        compile_regex(pattern)
-        compile_regex(group)
+        line_regex(pattern)
+        line_regex(group)
     except ConfigError as error:
         raise Unfit(error.message.partition("; ")[0]) from None
-    except (ValueError, KeyError) as error:
-        raise Unfit(f"not a valid regular expression ({error})") from None
     return group
 
 

@@ -16,11 +16,6 @@ MAX_LENGTH = 10_000
 _CONTAINS = re.compile(r""":(?:-soup-)?contains\(\s*(?:"([^"\\]*)"|'([^'\\]*)'|([\w-]+))\s*\)""")
 _SIMPLE_XPATH = re.compile(r"""//([a-zA-Z][\w-]*|\*)(?:\[@([\w-]+)\s*=\s*("[^"\\]*"|'[^'\\]*')\])?""")
 _SIMPLE_JQ = re.compile(r'\.|(?=\.)(?:\.[A-Za-z_]\w*+|\.?\[(?:-?\d++|"[^"\\]*+")?\])++')
-_BLOCK = (
-    "contains(' address article aside blockquote body br dd div dl dt footer form h1 h2 h3 h4 h5 h6 header hr item"
-    " li main nav ol option p pre section table tbody tfoot thead tr ul ', concat(' ', name(), ' '))"
-)
-_SEEN = "[normalize-space()][not(self::comment() or self::script or self::style or self::noscript or self::template)]"
 
 
 class Selector(NamedTuple):
@@ -105,19 +100,6 @@ def within(outer: Selector, inner: Selector) -> Selector:
         raise Unfit("it cannot be joined to the selector before it")
     steps = (f"({as_xpath(outer)})/descendant-or-self::{path[2:]}" for path in paths)
     return checked(Selector("xpath", " | ".join(steps)))
-
-
-def line_parts(selector: Selector) -> Selector:
-    """A match for each line of the selection's text, or for a part of one. None spans two lines."""
-    root, has_lines = f"({as_xpath(selector)})", f".//*[{_BLOCK}]"
-    parts = f"{root}/descendant-or-self::*[{has_lines}]/node()[not({has_lines})]{_SEEN}"
-    return Selector("xpath", f"{root}[not({has_lines})] | {parts}")
-
-
-def whole_lines(selector: Selector) -> Selector:
-    """A match for each line of the selection's text, or for a few. No line is split."""
-    root, has_text = f"({as_xpath(selector)})", f"[node(){_SEEN}[not({_BLOCK})] or not(*)]"
-    return Selector("xpath", f"{root}{has_text} | {root}//*[{_BLOCK}]{has_text}{_SEEN}")
 
 
 def from_jq(query: str) -> Selector:

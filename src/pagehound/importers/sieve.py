@@ -25,8 +25,8 @@ class Sieve:
     phrases: list[str] = field(default_factory=list)
     regexes: list[str] = field(default_factory=list)
     presets: list[str] = field(default_factory=list)
-    hides_lines: bool = False
-    picks_lines: bool = False
+    by_lines: bool = False
+    """A rule hides or picks lines."""
     widened: bool = False
     """More is watched than the other tool selected, so its rules about the text no longer apply."""
     tests: list[str] = field(default_factory=list)
@@ -61,11 +61,6 @@ class Sieve:
             raise Unfit("it applies to a selection that did not come over")
         if picking and self.is_json:
             raise Unfit("a JSON value has no lines")
-        if self.selection and not self.source and not self.is_json:
-            if self.hides_lines if picking else self.picks_lines:
-                raise Unfit("within a selection, lines can be either hidden or picked")
-            for selector in self.selection:
-                selectors.as_xpath(selector)
 
     def removable(self) -> list[str]:
         """Pagehound removes before it selects, and a page's source is never changed."""
@@ -96,11 +91,7 @@ class Sieve:
     def _fields(self) -> dict[str, dict[str, Any]]:
         if not self.selection:
             return {"text": {"regex": "(?s).+"}} if self.source else {}
-        rules: list[dict[str, Any]] = [self._rule(selector) for selector in self.selection]
-        if self.hides_lines and not self.source and not self.is_json:
-            # No element marks the lines of a <pre>. Only its HTML has them.
-            paths = (f"({selectors.as_xpath(selector)})/descendant-or-self::pre" for selector in self.selection)
-            rules.append({"xpath": " | ".join(paths), "keep": "inner_html", "optional": True})
+        rules = map(self._rule, self.selection)
         return {f"text{number}" if number > 1 else "text": rule for number, rule in enumerate(rules, 1)}
 
     def _rule(self, selector: Selector) -> dict[str, str]:
@@ -109,9 +100,7 @@ class Sieve:
             return {"json": selector.expression}
         if self.source:
             return {selector.kind: selector.expression, "keep": "html"}
-        if self.hides_lines or self.picks_lines:
-            selector = selectors.line_parts(selector) if self.hides_lines else selectors.whole_lines(selector)
-        return {selector.kind: selector.expression}
+        return {selector.kind: selector.expression} | ({"keep": "lines"} if self.by_lines else {})
 
 
 def sees_beyond_text(selector: Selector) -> bool:

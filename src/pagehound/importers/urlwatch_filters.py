@@ -126,10 +126,10 @@ class _Chain:
             sieve.regexes.append(regexes.all_but([group]))
         elif hides:
             sieve.regexes.append(group if kind == "re.sub" else regexes.lines_with(group))
-            sieve.hides_lines = True
+            sieve.by_lines = True
         else:
             sieve.regexes.append(regexes.lines_without([group]))
-            sieve.picks_lines = True
+            sieve.by_lines = True
 
 
 def _text(options: dict[str, Any], key: str) -> str:

@@ -5,14 +5,19 @@ import copy
 from turbohtml import Document, Element, Text
 
 _UNSEEN = "script,style,template,[hidden],iframe,noembed,noframes,datalist,svg title,svg desc"
-# The engine's own text layout numbers lists, pads tables and runs options together. Renamed to `div` and
-# `span`, these elements get nothing but their line breaks.
-_AS_BLOCKS = (
-    *("ul", "ol", "li", "menu", "dir", "table", "caption", "thead", "tbody", "tfoot", "tr"),
-    *("pre", "listing", "xmp", "plaintext", "blockquote", "hr", "select", "optgroup", "option", "textarea"),
-    *("fieldset", "legend", "dialog", "search", "hgroup", "address", "center", "form", "figcaption", "text"),
-)
+# The engine's own text layout numbers lists, pads tables, runs options together, and loses the end of a block
+# that stands in an inline element. So it is given only the blocks that it gets right.
+_BLOCKS = "div,p,h1,h2,h3,h4,h5,h6,li,br,pre,dt,dd,dl,article,aside,section,header,footer,nav,main,figure"
+_RENAMED = {
+    **dict.fromkeys(("ul", "ol", "menu", "dir", "table", "caption", "tr", "hr", "select", "optgroup", "option"), "div"),
+    **dict.fromkeys(("form", "fieldset", "legend", "dialog", "search", "hgroup", "address", "center", "text"), "div"),
+    **dict.fromkeys(("blockquote", "figcaption", "details", "summary", "noscript"), "div"),
+    **dict.fromkeys(("pre", "listing", "xmp", "plaintext", "textarea"), "pre"),
+}
 _SPACED = ("td", "th", "button")
+_ADJUSTED = (*_RENAMED, *_SPACED)
+_INLINE = f":not({_BLOCKS})"
+_PHRASING = frozenset(("a", "b", "code", "em", "font", "i", "img", "path", "small", "span", "strong", "svg", "time"))
 _RAW = frozenset(("script", "style", "noscript", "template", "title"))
 
 
@@ -40,22 +45,32 @@ def lines_of(node: Document | Element, *, noscript: bool = False, consume: bool 
     element = node.select_one("body") if isinstance(node, Document) else node
     if element is None:
         return ""
+    preformatted = element.closest("pre") is not None or _RENAMED.get(element.tag) == "pre"
     if _is_plain(element, noscript):
-        return collapse(element.text)
-    return tidy_lines(_lay_out(element if consume else copy.deepcopy(element), noscript))
+        return tidy_lines(element.text) if preformatted else collapse(element.text)
+    return tidy_lines(_lay_out(element if consume else copy.deepcopy(element), noscript, preformatted))
 
 
 def _is_plain(element: Element, noscript: bool) -> bool:
-    return next(element.iter_elements(), None) is None or (element.tag in _RAW and not noscript)
+    """Whether its text nodes need only be joined."""
+    for inner in element.iter_elements():
+        if inner.tag not in _PHRASING or "hidden" in inner.attrs:
+            return element.tag in _RAW and not noscript
+    return True
 
 
-def _lay_out(scratch: Element, noscript: bool) -> str:
+def _lay_out(scratch: Element, noscript: bool, preformatted: bool = False) -> str:
     scratch.remove(_UNSEEN if noscript else _UNSEEN + ",noscript")
-    scratch.tag = "div"
-    for element in list(scratch.iter_elements((*_AS_BLOCKS, *_SPACED, "noscript"))):
-        if element.tag in _SPACED:
-            element.tag = "span"
-            element.append(Text(" "))
+    scratch.tag = "pre" if preformatted else "div"
+    has_pre = preformatted
+    for element in list(scratch.iter_elements(_ADJUSTED)):
+        if tag := _RENAMED.get(element.tag):
+            element.tag = tag
+            has_pre = has_pre or tag == "pre"
         else:
-            element.tag = "div"
+            element.append(Text(" "))
+    scratch.strip_tags(_INLINE)
+    for block in scratch.select("pre *") if has_pre else ():
+        block.insert_before(Text("\n"))
+        block.insert_after(Text("\n"))
     return scratch.to_text()

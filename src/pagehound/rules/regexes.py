@@ -1,21 +1,55 @@
 """Regular expressions, under the rule's time limit."""
 
+import re
+from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagehound.errors import ConfigError, PageError
 from pagehound.rules.scope import Reading, Scope
 
+if TYPE_CHECKING:
+    import regex
+
+MAX_SIZE = 200_000
+_PARTS = re.compile(r"\\.|\{([\d\s]+)(?:,[\d\s]*)?\}|\[\^?(?:\\.|[^\\\n])(?:\\.|[^\\\[\]\n])*\]|.", re.DOTALL)
+
+
+@lru_cache(maxsize=1024)
+def compile_regex(expression: str, flags: int = 0) -> "regex.Pattern[str]":
+    import regex
+
+    if _written_out(expression) > MAX_SIZE:
+        raise ConfigError(f"the regex is longer than {MAX_SIZE:,} characters with its repeats written out; use * or +")
+    try:
+        return regex.compile(expression, flags)
+    except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
+        fix = "put a backslash before any of ( ) [ ] * + ? that is meant literally"
+        raise ConfigError(f'invalid regex "{expression}": {error}; {fix}') from None
+
+
+def _written_out(expression: str) -> int:
+    """The engine compiles a copy for each repeat that must be there, so nested counts could fill the memory."""
+    starts: list[int] = []
+    size = last = 0
+    for part in _PARTS.finditer(expression):
+        if part[0] == "(":
+            starts.append(size)
+        elif part[0] == ")":
+            last = size - starts.pop() if starts else size
+        elif part[1] or part[0] == "+":
+            least = int("".join((part[1] or "1").split()).lstrip("0")[:10] or 0)
+            size, last = size + last * least, last * (least + 1)
+        else:
+            size, last = size + 1, last if part[0].isspace() else 1
+        if size > MAX_SIZE:
+            break
+    return size
+
 
 class Regex:
     def __init__(self, expression: str, *, ignore_case: bool = False) -> None:
-        import regex
-
-        try:
-            self._compiled = regex.compile(expression, regex.IGNORECASE if ignore_case else 0)
-        except (regex.error, RecursionError, OverflowError) as error:
-            fix = "put a backslash before any of ( ) [ ] * + ? that is meant literally"
-            raise ConfigError(f'invalid regex "{expression}": {error}; {fix}') from None
+        self._compiled = compile_regex(expression, re.IGNORECASE if ignore_case else 0)
 
     def values(self, text: str, reading: Reading, limit: int | None = None) -> list[str]:
         """For each match, the first group that took part in it, or else all of it."""

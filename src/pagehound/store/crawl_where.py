@@ -27,7 +27,7 @@ from pagehound.compare.condition import tree
 from pagehound.compare.condition.evaluate import holds
 from pagehound.compare.condition.scope import Scope
 from pagehound.compare.condition.tree import Column, Constant, Test
-from pagehound.compare.patterns import compile_regex, time_limit
+from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.record import Record
 from pagehound.store.crawl_rows import APART, NUMBERS, cell_name, encoded
 from pagehound.store.crawl_tests import ORDERS, RELATIONS, Sql, number_of, of_one_cell
@@ -147,7 +147,7 @@ class Selector:
 
     def _matching(self, column: Column, pattern: str) -> Sql:
         """Each database has regular expressions of its own, so ours run on the texts that may match."""
-        query, search = self._cells(column).add_columns(_CELL.texts), compile_regex(pattern).search
+        query, search = self._cells(column).add_columns(_CELL.texts), line_regex(pattern).search
         if "|" not in pattern and "(?" not in pattern and (found := _FIRST_WORDS.match(pattern)) and found[1]:
             query = query.where(has_bytes(_CELL.texts, encoded(found[1])))
         with time_limit(pattern) as seconds:

@@ -8,7 +8,7 @@ from itertools import product
 from pagehound.compare.condition import tree
 from pagehound.compare.condition.scope import Scope
 from pagehound.compare.condition.tree import Operand, Relation, Scalar, Test
-from pagehound.compare.patterns import compile_regex, time_limit
+from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.rules.convert import read_price
 
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -68,7 +68,7 @@ def relates(relation: Relation, left: Scalar, right: Scalar) -> bool:
 
 def matches(pattern: str, value: Scalar) -> bool:
     with time_limit(pattern) as seconds:
-        return compile_regex(pattern).search(as_text(value), timeout=seconds) is not None
+        return line_regex(pattern).search(as_text(value), timeout=seconds) is not None
 
 
 def as_number(value: Scalar) -> float | None:

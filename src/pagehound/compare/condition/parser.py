@@ -10,7 +10,7 @@ from pagehound.compare.condition.names import columns_of, hint
 from pagehound.compare.condition.rows import any_row, bind, open_groups
 from pagehound.compare.condition.tokens import Token, Tokens
 from pagehound.compare.condition.tree import Column, Constant, Operand, Test
-from pagehound.compare.patterns import compile_regex
+from pagehound.compare.patterns import line_regex
 from pagehound.config.typed import nearest
 from pagehound.errors import ConfigError
 from pagehound.record import Layout
@@ -89,7 +89,7 @@ class Parser:
             self._tokens.expected('a regular expression in "quotes"')
         token = self._tokens.take()
         try:
-            compile_regex(token.value)
+            line_regex(token.value)
         except ConfigError as error:
             self._tokens.fail(error.message, token)
         return token.value

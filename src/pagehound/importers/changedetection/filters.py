@@ -72,7 +72,7 @@ def _hide(sieve: Sieve, rules: list[str]) -> None:
                 sieve.regexes.append(regexes.lines_with(_group(rule)))
             else:
                 sieve.phrases.append(rule)
-            sieve.hides_lines = True
+            sieve.by_lines = True
         except Unfit as reason:
             sieve.lose(f"ignore_text {rule}", str(reason))
 
@@ -84,13 +84,12 @@ def _narrow(sieve: Sieve, watched: Watched) -> None:
             sieve.check_lines(picking=True)
             patterns = (regexes.portable(regexes.literal(phrase), source=sieve.source) for phrase in phrases)
             sieve.regexes.append(regexes.lines_without([regexes.scoped(pattern, "i") for pattern in patterns]))
-            sieve.picks_lines = True
+            sieve.by_lines = True
         except Unfit as reason:
             sieve.lose("extract_lines_containing", str(reason))
     if rules := watched.rules("extract_text"):
         try:
-            if sieve.widened or sieve.is_json or sieve.hides_lines:
-                sieve.check_lines(picking=True)
+            sieve.check_lines(picking=True)
             sieve.regexes.append(regexes.all_but([_group(rule, sieve) for rule in rules]))
         except Unfit as reason:
             sieve.lose("extract_text", str(reason))
@@ -122,8 +121,8 @@ def _tests(sieve: Sieve, watched: Watched) -> list[str]:
 
 
 def _trigger(sieve: Sieve, watched: Watched) -> str | None:
-    """Where a line may be split among several values, each word is looked for on its own."""
-    split, tests = sieve.is_json or (sieve.hides_lines and sieve.selection and not sieve.source), []
+    """A line of JSON is split among several values, so there each word is looked for on its own."""
+    split, tests = sieve.is_json, []
     for rule in watched.rules("trigger_text"):
         if not _REGEX.fullmatch(rule):
             tests.append(" and ".join(map(_found, rule.split() if split else [rule])))
