@@ -69,8 +69,9 @@ class TextIndex:
         start, end = self.spans.get(element, (0, 0))
         return self.text[start : min(end, start + OPENING)]
 
-    def words(self, element: Element) -> list[str]:
-        start, end = self.spans.get(element, (0, 0))
+    def words(self, element: Element | None = None) -> list[str]:
+        """Those of one element, or all."""
+        start, end = (0, len(self.text)) if element is None else self.spans.get(element, (0, 0))
         return " ".join(self._pieces[bisect_left(self._starts, start) : bisect_left(self._starts, end)]).split()
 
     def wrappers(self, element: Element) -> list[Element]:
