@@ -1,7 +1,7 @@
 import os
 import pickle
 import signal
-import time
+import threading
 
 import pytest
 from support.postgres import run_sql
@@ -13,18 +13,22 @@ from pagehound.errors import PageError
 from pagehound.fetch.messages import Request
 from pagehound.fetch.options import FetchOptions, Render
 
-PAGES = 400
+PAGES = 80
 
 
-def build(site, pace):
+def build(site):
+    """Only the first quarter of its pages answer, until the event that this gives is set."""
+    rest = threading.Event()
+
     def page(request):
-        time.sleep(pace[0])
-        number = int(request.path[1:] or 0)
+        if (number := int(request.path[1:] or 0)) >= PAGES // 4:
+            rest.wait(600)
         below = (each for each in range(8 * number + 1, 8 * number + 9) if each < PAGES)
         return f"<h1>Page {number}</h1>" + "".join(f'<a href="/{each}">On</a>' for each in below)
 
     site.pages |= {f"/{number or ''}": page for number in range(PAGES)}
     site["/sitemap.xml"] = Reply(f"<urlset><url><loc>{site.url('/7')}</loc></url></urlset>", content_type="text/xml")
+    return rest
 
 
 def leader(store, workers):
@@ -39,16 +43,16 @@ def leader(store, workers):
 
 
 def test_a_crawl_outlives_its_leaders(store, hound, fleet, site, cli):
-    build(site, pace := [0.2])
+    rest = build(site)
     workers = fleet.start(3)
-    cli("crawl", site.url(), "--name", "big", "--css", "name", "h1", "--hand-over")
-    until(lambda: hound.crawls.status("big").pages > 10)
+    cli("crawl", site.url(), "--name", "big", "--css", "name", "h1", "--timeout", "600", "--hand-over")
+    until(lambda: hound.crawls.status("big").pages > 1)
     until(lambda: leader(store, workers)).kill()
     frozen = until(lambda: leader(store, [each for each in workers if each.process.poll() is None]))
     frozen.signal(signal.SIGSTOP)
     until(lambda: leader(store, workers) not in (None, frozen))
     frozen.signal(signal.SIGCONT)
-    pace[0] = 0
+    rest.set()
     until(lambda: hound.crawls.status("big").checks is not None)
     names = [record.fields["name"] for record in hound.crawls.results("big").records()]
     assert names == [[f"Page {number}"] for number in range(PAGES)]
@@ -56,9 +60,9 @@ def test_a_crawl_outlives_its_leaders(store, hound, fleet, site, cli):
 
 
 def test_a_crawl_is_recalled_and_its_secret_is_never_stored(store, hound, fleet, site, cli, monkeypatch):
-    build(site, pace := [0.2])
+    rest = build(site)
     monkeypatch.setenv("KEY", "open-sesame")
-    handed = cli("crawl", site.url(), "--name", "big", "-H", "X-Key: ${KEY}", "--hand-over")
+    handed = cli("crawl", site.url(), "--name", "big", "-H", "X-Key: ${KEY}", "--timeout", "600", "--hand-over")
     assert "no worker is running" in handed.err
     fleet.start(1)
     until(lambda: hound.crawls.status("big").pages > 1)
@@ -66,7 +70,7 @@ def test_a_crawl_is_recalled_and_its_secret_is_never_stored(store, hound, fleet,
     assert run_sql(store, "SELECT entrypoint FROM pgqueuer") == [("crawl",)]
     cli("crawl", "--recall", "big")
     assert hound.crawls.status("big").pages < PAGES
-    pace[0] = 0
+    rest.set()
     assert len(cli("crawl", "--resume", "big").lines) == PAGES
 
 

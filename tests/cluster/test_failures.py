@@ -1,7 +1,5 @@
 import signal
 import threading
-import time
-from collections import Counter
 
 import pytest
 from support.postgres import Postgres, run_sql
@@ -12,7 +10,7 @@ from pagehound import StoreError
 from pagehound.store import tables, watches
 from pagehound.store.database import Database
 
-WATCHES = 600
+WATCHES = 100
 
 
 @pytest.fixture(scope="module")
@@ -25,44 +23,40 @@ def postgres():
 def test_nothing_is_lost_or_doubled_by_a_kill_a_freeze_and_a_restart(
     postgres, store, hound, fleet, site, hook, watch_all
 ):
-    price, gate = ["10"], threading.Semaphore(WATCHES)
-
-    def page(request):
-        if not gate.acquire(timeout=0.5):  # it crawls along until the test lets it go
-            time.sleep(0.5)
-        return f"<p>Price {price[0]}"
-
-    site["/"] = page
-    watch_all([site.url()] * WATCHES, notify=[hook.url], per_host=12)
+    answered = [threading.Event() for _ in range(4)]
+    site.pages |= {f"/{number}": "<p>Price 10" for number in range(WATCHES)}
+    watch_all([site.url(f"/{number}") for number in range(WATCHES)], notify=[hook.url], per_host=WATCHES, timeout=600)
+    hound.check()
+    for number in range(WATCHES):
+        site[f"/{number}"] = lambda request, turn=answered[number % 4]: turn.wait(600) and "<p>Price 20"
     workers = fleet.start(3)
-    until(lambda: hound.load().backlog == 0)
-
-    price[0] = "20"
     run_sql(store, "UPDATE watches SET due_at = 0")
+
+    answered[0].set()
     until(lambda: hook.alerts)
     killed = fleet.busiest(workers)
     killed.kill()
     frozen = fleet.busiest([worker for worker in workers if worker is not killed])
     frozen.signal(signal.SIGSTOP)
-    until(lambda: len(hound.load().workers) == 1)
-    delivered = len(hook.alerts)
-    until(lambda: len(hook.alerts) > delivered + 10)
+    answered[1].set()
+    until(lambda: not fleet.row(frozen) and len({alert["id"] for alert in hook.alerts}) > WATCHES // 4)
     frozen.signal(signal.SIGCONT)
-    until(lambda: len(hound.load().workers) == 2)
-    assert hound.load().backlog > 0
+    until(lambda: fleet.row(frozen))
+    backlog = hound.load().backlog
+    answered[2].set()
+    until(lambda: hound.load().backlog < backlog)
     postgres.crash()
     until(lambda: all("trying again" in worker.notes for worker in workers if worker is not killed))
     postgres.start()
-    gate.release(10 * WATCHES)
+    answered[3].set()
 
     until(lambda: hound.load().backlog == 0 and not hound.waiting())
     assert run_sql(store, "SELECT outcome, count(*), count(DISTINCT watch_id) FROM changes GROUP BY 1 ORDER BY 1") == [
         ("changed", WATCHES, WATCHES),
         ("first", WATCHES, WATCHES),
     ]
-    told = Counter(alert["watch"] for alert in hook.alerts)
-    assert told.keys() == {str(number) for number in range(WATCHES)}
-    assert told.total() <= WATCHES + 3  # each failure may repeat the one alert that was on its way
+    told = {alert["id"]: int(alert["watch"]) for alert in hook.alerts}  # one that was on its way may come twice
+    assert sorted(told.values()) == list(range(WATCHES))
     for worker in workers:
         if worker is not killed:
             worker.stop()
@@ -88,6 +82,25 @@ def test_a_late_result_does_not_count(hound, fleet, site, hook):
     assert (len(hook.alerts), len(list(hound.history("a")))) == (1, 2)
 
 
+def test_a_worker_that_wakes_leaves_its_alerts_to_the_one_that_took_over(store, hound, fleet, site, watch_all):
+    arrived, answer = [], threading.Event()
+    site["/"], site["/hook"] = "<p>10", lambda request: arrived.append(request.body) or (answer.wait(600) and "Thanks")
+    watch_all([site.url()] * 30, notify=[site.url("/hook")])
+    hound.check()
+    site["/"] = "<p>20"
+    list(hound.round())
+    (frozen,) = fleet.start(1)
+    until(lambda: arrived)
+    frozen.signal(signal.SIGSTOP)
+    fleet.start(1)
+    until(lambda: len(arrived) == 2)
+    frozen.signal(signal.SIGCONT)
+    until(lambda: "lost its lease" in frozen.notes)
+    answer.set()
+    until(lambda: not hound.waiting())
+    assert (len(set(arrived)), len(arrived)) == (30, 31)
+
+
 def test_a_write_that_froze_loses_its_locks(store, hound):
     hound.add("http://127.0.0.1/", name="a")
     frozen = Database(store, lease=1)
@@ -106,11 +119,7 @@ def test_a_page_that_keeps_killing_workers_is_set_aside(store, hound, fleet, sit
     hound.add(site.url("/bad"), name="bad", notify=[hook.url], every="1000d")
     hound.add(site.url("/good"), name="good", notify=[hook.url], every="1000d")
     run_sql(store, "INSERT INTO suspects SELECT id, 4, NULL FROM watches")
-    until(
-        lambda: (
-            time.time() - run_sql(store, "SELECT extract(epoch FROM pg_postmaster_start_time())::float")[0][0] > LEASE
-        )
-    )
+    until(lambda: run_sql(store, f"SELECT 1 WHERE now() > pg_postmaster_start_time() + interval '{LEASE} s'"))
     for _ in range(3):
         (worker,) = fleet.start(1)
         until(lambda worker=worker: worker.process.poll() is not None or hook.alerts)

@@ -66,27 +66,35 @@ class Worker:
                 workers.appoint(connection, outbox.SAVES, socket.gethostname())
         with database.claimant(tables.watches) as claimant, database.claimant(tables.watches) as giver:
             me = workers.StoredWorker(claimant, self.name, self.browser, time.time())
-            with Courier(database) as courier:
-                with closing(Leads(database, self._queue, self.browser, self._on_note)) as leads:
-                    while not self._stop.is_set():
-                        try:
-                            self._work(me, giver, courier, leads)
-                        except StoreError as error:
-                            self._tell([f"{error} (trying again)"])
-                            self._stop.wait(_RETRY_SECONDS)
-                with suppress(StoreError), database.write(str(claimant)) as connection:  # or else others tidy up
-                    leads.settle(connection)
-                    workers.remove(connection, claimant)
+            with closing(Leads(database, self._queue, self.browser, self._on_note)) as leads:
+                while not self._stop.is_set():
+                    try:
+                        self._work(me, giver, leads)
+                    except StoreError as error:
+                        self._tell([f"{error} (trying again)"])
+                        self._stop.wait(_RETRY_SECONDS)
+            with suppress(StoreError), database.write(str(claimant)) as connection:  # or else others tidy up
+                leads.settle(connection)
+                workers.remove(connection, claimant)
 
-    def _work(self, me: workers.StoredWorker, giver: int, courier: Courier, leads: Leads) -> None:
-        with closing(politeness.SharedPoliteness(self._database)) as shared, Pool(self._processes, shared) as pool:
-            shift, upkeep_at = Shift(self._database, self._queue, pool, me, giver, self._overrides), 0.0
+    def _work(self, me: workers.StoredWorker, giver: int, leads: Leads) -> None:
+        database = self._database
+        with (
+            closing(politeness.SharedPoliteness(database)) as shared,
+            Pool(self._processes, shared) as pool,
+            Courier(database) as courier,
+        ):
+            lapses, upkeep_at = database.presence.lapses, 0.0
+            shift = Shift(database, self._queue, pool, me, giver, self._overrides)
             pool.warm_up("pagehound.watch.observe")
             while not self._stop.is_set():
+                if database.presence.lapses != lapses:  # to go on would fetch and send what others now do
+                    self._on_note("this worker lost its lease; it drops the work that it had, and starts afresh")
+                    return
                 if time.monotonic() >= upkeep_at:
                     self._upkeep(me, shift, leads)
                     courier.start_due()
-                    upkeep_at = time.monotonic() + min(_UPKEEP_SECONDS, self._database.lease / 4)
+                    upkeep_at = time.monotonic() + min(_UPKEEP_SECONDS, database.lease / 4)
                 self._report(me, shift.step())
             self._report(me, shift.end())
 
