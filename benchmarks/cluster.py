@@ -102,6 +102,13 @@ class Cluster:
             self.results(expected)
             return time.perf_counter() - start
 
+    @contextmanager
+    def counting(self, cpu, name):
+        """Add up the CPU seconds of PostgreSQL and of the commands that end in the block."""
+        before = sum(os.times()[2:4]) + cpu_seconds(self._server)
+        yield
+        cpu[name] += sum(os.times()[2:4]) + cpu_seconds(self._server) - before
+
     def costs(self, worker):
         """The CPU seconds of the worker and of PostgreSQL, and the bytes of its log, so far."""
         return (
@@ -128,19 +135,24 @@ def urls_of(pages, origins):
 def compare(cluster, local, pages, runs):
     local.round()
     cluster.round(set())
-    count, before, ours, theirs = len(pages.paths), cluster.size("versions", "changes"), [], []
+    count, before = len(pages.paths), cluster.size("versions", "changes")
+    ours, theirs, cpu = [], [], Counter()
     print(f"first version: {before / count:,.0f} bytes a watch")
     for _ in range(runs):
         changed = pages.rewrite(10)
         time.sleep(3)  # a page's date is trusted only once it is a little old
-        if (done := local.round()).changed != changed:
+        with cluster.counting(cpu, "check"):
+            done = local.round()
+        if done.changed != changed:
             raise SystemExit("the results of `check` are wrong")
         theirs.append(done.seconds)
-        ours.append(cluster.round(changed))
+        with cluster.counting(cpu, "worker"):
+            ours.append(cluster.round(changed))
     print(f"history: {(cluster.size('versions', 'changes') - before) / runs / len(changed):,.0f} bytes a change")
     check, worker = count / statistics.median(theirs), count / statistics.median(ours)
     print(f"{count:,} watches, new bytes, a tenth changed")
     print(f"  check on SQLite {check:,.0f} a second, one worker {worker:,.0f}: {worker / check:.2f}x (goal 0.5x)")
+    print("  CPU for a check:", ", ".join(f"{name} {cpu[name] / runs / count * 1000:.1f} ms" for name in cpu))
 
 
 def pick(cluster, stored):

@@ -2,6 +2,7 @@ import os
 import pickle
 import signal
 import threading
+from functools import partial
 
 import pytest
 from support.postgres import run_sql
@@ -9,9 +10,14 @@ from support.site import Reply
 from support.workers import until
 
 from pagehound.cluster.parcels import unwrap, wrap
+from pagehound.cluster.relay import Errands, Relay
+from pagehound.crawler.robots import _text
 from pagehound.errors import PageError
 from pagehound.fetch.messages import Request
 from pagehound.fetch.options import FetchOptions, Render
+from pagehound.pipeline.job import Job
+from pagehound.pipeline.pool import Pool
+from pagehound.store.queue import Queue
 
 PAGES = 80
 
@@ -72,6 +78,40 @@ def test_a_crawl_is_recalled_and_its_secret_is_never_stored(store, hound, fleet,
     assert hound.crawls.status("big").pages < PAGES
     rest.set()
     assert len(cli("crawl", "--resume", "big").lines) == PAGES
+
+
+def test_a_page_whose_workers_all_die_fails_and_takes_no_other_with_it(hound, site):
+    site["/"] = "<h1>Fine</h1>"
+    database, results = hound.database, {}
+
+    def worker(dies):
+        """With no lease, a job that it leaves goes to the next at once."""
+        with Pool(1) as pool:
+            errands = Errands(Queue(0), pool, False)
+            with database.write() as connection:
+                errands.take(connection)
+            while len(pool) and not dies:
+                pool.pump()
+            with database.write() as connection:
+                errands.answer(connection)
+        relay.pump(0)
+
+    def submit(name):
+        relay.submit(Job(_text, request=Request(site.url(), FetchOptions())), partial(results.__setitem__, name))
+
+    with database.write() as connection:
+        Queue(0).install(connection)
+    with Relay(database) as relay:
+        submit("one"), submit("two")
+        relay.pump(0)
+        for dies in (True, False, True, False):  # the second splits the parcel
+            worker(dies)
+        submit("bad")
+        relay.pump(0)
+        for _ in range(5):
+            assert results == {"one": "<h1>Fine</h1>", "two": "<h1>Fine</h1>"}
+            worker(True)
+    assert results["bad"].message == "set aside, since 4 workers died while reading it"
 
 
 @pytest.mark.parametrize("foreign", [os.getcwd, pickle.loads, unwrap])

@@ -12,11 +12,14 @@ def test_a_worker_needs_postgres(cli, tmp_path):
 def test_rendered_pages_wait_for_a_worker_with_a_browser(hound, fleet, site):
     site["/"] = SCRIPTED
     hound.add(site.url(), {"fields": {"text": "p"}}, name="rendered", render=True)
+    hound.add(site.url(), name="edited", render=True)
     hound.add(site.url(), name="plain")
     (plain,) = fleet.start(1, "--no-browser")
     until(lambda: "no worker has a browser" in plain.notes and plain.results)
     load = hound.load()
-    assert ([result["watch"] for result in plain.results], load.backlog, load.lateness > 0) == (["plain"], 1, True)
+    assert ([result["watch"] for result in plain.results], load.backlog, load.lateness > 0) == (["plain"], 2, True)
+    hound.edit("edited", unset=["render"])
+    until(lambda: hound.status("edited").health == "ok")
     (browser,) = fleet.start(1)
     until(lambda: browser.results)
     assert [record.fields for record in hound.history("rendered")] == [{"text": ["Filled in"]}]

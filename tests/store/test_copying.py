@@ -62,6 +62,12 @@ def test_a_store_goes_to_postgres_and_back_whole(site, hook, cli, tmp_path, post
         assert sorted(result.outcome for result in moved.check()) == ["changed", "changed", "first"]
 
 
+@pytest.mark.parametrize("command", ["backup", "copy"])
+def test_a_mistyped_store_is_not_copied(cli, command):
+    assert "mnoday.db is empty" in cli(command, "new.db", "--store", "mnoday.db", status=2).err
+    assert not (cli.folder / "new.db").exists()
+
+
 def test_the_migrations_build_the_schema_of_the_tables(hound):
     with hound.database.write() as connection:
         created = schema(connection)

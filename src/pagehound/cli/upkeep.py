@@ -1,14 +1,17 @@
 """`pagehound demo`, `doctor`, `backup` and `copy`."""
 
 import platform
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pagehound import __version__
-from pagehound.cli.options import open_store, store_option
+from pagehound.cli.options import Given, open_store, store_option
 from pagehound.cli.terminal import count, safe, show, tell
 from pagehound.errors import PagehoundError, UsageError
+
+if TYPE_CHECKING:
+    from pagehound.hound import Hound
 
 
 @click.command()
@@ -59,7 +62,7 @@ def backup(file: str, **given: Any) -> None:
     """
     if "://" in file:
         raise UsageError("a backup is a file; `pagehound copy` writes to a database")
-    open_store(given).backup(file)
+    _source(given).backup(file)
     tell(f"Wrote {file}. To use it, give it as --store.")
 
 
@@ -74,6 +77,14 @@ def copy(target: str, **given: Any) -> None:
       pagehound copy postgresql://hound@db.example.org/hound
       pagehound copy --store monday.db postgresql://hound@db.example.org/restored
     """
-    hound = open_store(given)
+    hound = _source(given)
     hound.copy_to(target)
     tell(f"Copied {hound.database}, which is unchanged. To use the copy, give it as --store.")
+
+
+def _source(given: Given) -> "Hound":
+    from pagehound.store.copying import need_content
+
+    hound = open_store(given)
+    need_content(hound.database)
+    return hound

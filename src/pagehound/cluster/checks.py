@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from pagehound.cluster import kinds
 from pagehound.errors import PageError
 from pagehound.store import watches, workers
-from pagehound.store.queue import Queue
+from pagehound.store.queue import Job, Queue
 from pagehound.store.watches import StoredWatch
 from pagehound.watch.alerts import FAILURES_BEFORE_ALERT
 from pagehound.watch.catalog import Catalog
@@ -42,11 +42,28 @@ class _Batch(Struct, array_like=True):
 
 def queue_due(connection: Connection, queue: Queue, giver: int) -> tuple[int, list[CheckResult]]:
     """How many watches were due, and the results of those that were set aside."""
-    now = time.time()
-    due = watches.claim_due(connection, giver, now, _QUEUED_AT_ONCE)
+    due = watches.claim_due(connection, giver, time.time(), _QUEUED_AT_ONCE)
+    return len(due), _put(connection, queue, giver, due)
+
+
+def sort_again(connection: Connection, queue: Queue, giver: int) -> list[CheckResult]:
+    """Queue afresh some of what waits for a browser that no worker has. A watch may need one no longer, or be gone."""
+    jobs = queue.take(connection, [kinds.needing(kind, True) for kind in (kinds.CHECKS, kinds.SUSPECTS)], _JOBS_AT_ONCE)
+    return _put(connection, queue, giver, _claim(connection, queue, giver, jobs))
+
+
+def take(connection: Connection, queue: Queue, taker: int, browser: bool) -> list[StoredWatch] | None:
+    """The watches of a few jobs, now claimed by `taker`. None if there was no job."""
+    jobs = queue.take(connection, kinds.within_reach(kinds.CHECKS, browser), _JOBS_AT_ONCE)
+    if max(workers.deaths(connection, taker).values(), default=0) < _DEATHS_OF_A_SUSPECT:
+        jobs += queue.take(connection, kinds.within_reach(kinds.SUSPECTS, browser), 1)
+    return _claim(connection, queue, taker, jobs) if jobs else None
+
+
+def _put(connection: Connection, queue: Queue, giver: int, due: Sequence[StoredWatch]) -> list[CheckResult]:
     if not due:
-        return 0, []
-    library, deaths = Library(connection), workers.deaths(connection, giver)
+        return []
+    library, deaths, now = Library(connection), workers.deaths(connection, giver), time.time()
     groups: dict[tuple[str, int], list[int]] = defaultdict(list)
     set_aside = []
     for stored in due:
@@ -61,14 +78,10 @@ def queue_due(connection: Connection, queue: Queue, giver: int) -> tuple[int, li
         for start in range(0, len(ids), size)
     ]
     queue.put(connection, jobs)
-    return len(due), set_aside
+    return set_aside
 
 
-def take(connection: Connection, queue: Queue, taker: int, browser: bool) -> list[StoredWatch] | None:
-    """The watches of a few jobs, now claimed by `taker`. None if there was no job."""
-    jobs = queue.take(connection, kinds.within_reach(kinds.CHECKS, browser), _JOBS_AT_ONCE)
-    if max(workers.deaths(connection, taker).values(), default=0) < _DEATHS_OF_A_SUSPECT:
-        jobs += queue.take(connection, kinds.within_reach(kinds.SUSPECTS, browser), 1)
+def _claim(connection: Connection, queue: Queue, taker: int, jobs: Sequence[Job]) -> list[StoredWatch]:
     claimed: list[StoredWatch] = []
     for job in jobs:
         batch = msgspec.json.decode(job.payload or b"", type=_Batch)
@@ -76,7 +89,7 @@ def take(connection: Connection, queue: Queue, taker: int, browser: bool) -> lis
         watches.release(connection, batch.giver, _without(batch.ids, taken))
         claimed += taken
     queue.finish(connection, jobs)
-    return claimed if jobs else None
+    return claimed
 
 
 def _without(ids: Sequence[int], taken: Sequence[StoredWatch]) -> list[int]:

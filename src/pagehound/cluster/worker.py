@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from pagehound.cluster import kinds, politeness
+from pagehound.cluster import checks, kinds, politeness
 from pagehound.cluster.crawls import Leads
 from pagehound.cluster.relay import drop_unwanted_answers
 from pagehound.cluster.shift import Shift
@@ -92,7 +92,7 @@ class Worker:
                     self._on_note("this worker lost its lease; it drops the work that it had, and starts afresh")
                     return
                 if time.monotonic() >= upkeep_at:
-                    self._upkeep(me, shift, leads)
+                    self._report(me, self._upkeep(me, giver, shift, leads))
                     courier.start_due()
                     upkeep_at = time.monotonic() + min(_UPKEEP_SECONDS, database.lease / 4)
                 self._report(me, shift.step())
@@ -103,7 +103,7 @@ class Worker:
             me.checks += 1
             self._on_result(result)
 
-    def _upkeep(self, me: workers.StoredWorker, shift: Shift, leads: Leads) -> None:
+    def _upkeep(self, me: workers.StoredWorker, giver: int, shift: Shift, leads: Leads) -> list[CheckResult]:
         database = self._database
         with database.write("upkeep") as connection:
             workers.put(connection, me)
@@ -112,11 +112,14 @@ class Worker:
             leads.take(connection)
             living = self._bury_the_dead(connection)
             drop_unwanted_answers(connection, database, self._queue)
+            has_browser = any(worker.browser for worker in living)
+            set_aside = [] if has_browser else checks.sort_again(connection, self._queue, giver)
             self._queue.prune(connection)
             notes = self._troubles(connection, living)
         with database.write(politeness.PART) as connection:
             hosts.tidy(connection, database.presence)
         self._tell(notes)
+        return set_aside
 
     def _bury_the_dead(self, connection: Connection) -> list[workers.StoredWorker]:
         """Give the living."""

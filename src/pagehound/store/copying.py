@@ -13,7 +13,7 @@ _NOT_CONTENT = ("alembic_version", "pgqueuer", *(table.name for table in OF_THE_
 def copy(source: Database, target: Database) -> None:
     """The source may be in use: the copy is of one moment. The target gets all of it, or nothing."""
     with source.read() as reading, target.write() as writing:
-        if any(writing.execute(select(1).select_from(table).limit(1)).first() for table in _content(writing)):
+        if not _is_empty(writing):
             raise UsageError(f"the store {target} is not empty; a copy never overwrites or merges")
         copy_rows(reading, writing)
 
@@ -30,6 +30,17 @@ def copy_rows(source: Connection, target: Connection) -> None:
                 sequence = func.pg_get_serial_sequence(table.name, "id")
                 target.execute(select(func.setval(sequence, func.max(table.c.id))))
             target.exec_driver_sql(f"ANALYZE {target.dialect.identifier_preparer.format_table(table)}")
+
+
+def need_content(database: Database) -> None:
+    """A mistyped name opens a new store, whose copy would pass for the real one."""
+    with database.read() as connection:
+        if _is_empty(connection):
+            raise UsageError(f"the store {database} is empty, so there is nothing to copy; is --store right?")
+
+
+def _is_empty(connection: Connection) -> bool:
+    return not any(connection.execute(select(1).select_from(table).limit(1)).first() for table in _content(connection))
 
 
 def _content(connection: Connection) -> list[Table]:
