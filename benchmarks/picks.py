@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 from common import arguments, content_type
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 from servers import nginx
 
 import pagehound
@@ -38,8 +38,8 @@ AIM = """(body, [attribute, share]) => {
 def pick(tab, share):
     """Click a text this far through the page. Gives its element's number, its text in Chromium, and the new rule."""
     tab.get_by_role("button", name="Pick a value…").click()
-    expect(tab.locator("#frame")).to_be_visible(timeout=30_000)
-    tab.wait_for_load_state("networkidle")
+    tab.locator("#frame").wait_for()
+    tab.wait_for_function("() => document.querySelector('#frame').contentDocument.readyState === 'complete'")
     number, x, y, text = tab.frame_locator("#frame").locator("body").evaluate(AIM, [NUMBER, share])
     frame = tab.locator("#frame").bounding_box()
     tab.mouse.click(frame["x"] + x, frame["y"] + 1 + y)
@@ -76,6 +76,7 @@ def main():
         sync_playwright() as playwright,
     ):
         tab = playwright.chromium.launch(executable_path=installed_chromium(), args=FLAGS).new_page()
+        tab.set_default_timeout(120_000)
         tab.on("dialog", lambda leaving: leaving.accept())
         tab.goto(f"{server.url}/login?token={server.service.keys.token}")
         for number, file in enumerate(files):

@@ -46,8 +46,8 @@ def serve(tmp_path, monkeypatch):
     monkeypatch.delenv("PAGEHOUND_TOKEN", raising=False)
     with ExitStack() as stack:
 
-        def start(*, scheduler=False, fetching=None, **listening):
-            hound = stack.enter_context(pagehound.open(tmp_path / "store.db"))
+        def start(*, scheduler=False, fetching=None, store=None, **listening):
+            hound = stack.enter_context(pagehound.open(store or tmp_path / "store.db"))
             server = stack.enter_context(Server(hound, Listening(port=0, **listening), lambda _: None, fetching or {}))
             if scheduler:
                 checks = hound.scheduler(server.service.report, print)

@@ -15,6 +15,7 @@ PATHS = (
     *("/", "/changes", "/watches/shop", "/watches/shop?view=side", "/watches/gone", "/crawls", "/new-crawl"),
     *("/crawls/new?tab=checks", "/crawls/new?tab=search", "/crawls/new/comparison?old=old", "/templates"),
     *("/templates/shop", "/settings", "/import", "/login", "/nowhere", "/watches/gone/edit"),
+    *("/watches/shop/replay", "/crawls/new/left-out"),
 )
 
 

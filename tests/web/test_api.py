@@ -6,6 +6,8 @@ import time
 import feedparser
 from support.site import Reply
 
+from pagehound.crawler import run
+
 PRICE = {"fields": {"price": {"css": ".price", "limit": 1, "as": "price"}}}
 LINK = {"css": "a", "attr": "href", "limit": 1, "as": "url"}
 POSTS = {"groups": {"posts": {"css": "li", "key": "link", "fields": {"title": {"css": "a", "limit": 1}, "link": LINK}}}}
@@ -171,7 +173,7 @@ def test_a_crawl_stops_resumes_and_is_compared(api, site):
     go_on.set()
     api.ok("POST", "crawls/old/resume")
     assert finished(api, "old")["pages"] == 3
-    assert api.refused("POST", "crawls", {"url": site.url(), "name": "old"})["path"] == ["name"]
+    assert api.refused("POST", "crawls", {"url": site.url(), "name": "old"}, 409)["path"] == ["name"]
 
     api.ok("POST", "crawls/old/rules", {"template": {"fields": {"link": "a"}}})
     assert [page["url"] for page in api.ok("GET", "crawls/old/pages?unmatched=link")["items"]] == [site.url("/a")]
@@ -194,3 +196,117 @@ def test_a_site_watch_is_shown_page_by_page(api, site):
     api.ok("POST", "watches/a/check")
     assert "<ins>Friday</ins>" in api.get("/watches/a").text
     assert "<del>Monday</del><ins>Friday</ins>" in api.get("/watches/a", params={"page": site.url("/a")}).text
+
+
+def test_a_crawl_has_not_ended_until_it_is_free(api, site, monkeypatch):
+    closing, go_on, leave = threading.Event(), threading.Event(), run.Pool.__exit__
+
+    def leave_slowly(pool, *error):
+        closing.set()
+        go_on.wait(60)
+        return leave(pool, *error)
+
+    site["/"] = "<h1>Home</h1>"
+    with monkeypatch.context() as patch:
+        patch.setattr(run.Pool, "__exit__", leave_slowly)
+        api.ok("POST", "crawls", {"url": site.url(), "name": "a"})
+        assert closing.wait(60)
+    states = api.ok("GET", "crawls/a")["state"], api.ok("GET", "crawls")["items"][0]["state"]
+    go_on.set()
+    assert states == ("running", "running")
+    assert finished(api, "a")["state"] == "complete"
+    api.ok("POST", "crawls/a/rules", {"fields": {"heading": "h1"}})
+
+
+def test_a_crawl_lists_inlinks_and_what_it_left_out(api, site):
+    site["/"], site["/a"] = '<title>Home</title><a href="/a">a</a><a href="/b">b</a>', '<a href="/a/c">c</a>'
+    finished(
+        api, api.ok("POST", "crawls", {"url": site.url(), "name": "a", "crawl": {"exclude": ["/b", "/a/*"]}})["name"]
+    )
+    assert api.ok("GET", f"crawls/a/inlinks?url={site.url('/a')}")["items"] == [{"url": site.url(), "text": "Home"}]
+    first = api.ok("GET", "crawls/a/left-out?limit=1")
+    assert first["items"] == [{"url": site.url("/a/c"), "text": "excluded"}]
+    assert api.ok("GET", first["next"]) == {"items": [{"url": site.url("/b"), "text": "excluded"}], "next": None}
+    assert "2 addresses not fetched" in api.get("/crawls/a").text
+
+
+def test_a_check_waits_for_the_one_that_is_under_way(serve, site, monkeypatch):
+    api, reached, asked_again = serve(scheduler=True), threading.Event(), threading.Event()
+    site["/"] = lambda _: (reached.set(), asked_again.wait(60), "<p>Open")[2]
+    api.ok("POST", "watches", {"name": "a", "url": site.url()})
+    assert reached.wait(60)
+    rounds, start = [], api.hound.round
+
+    def counted(name):
+        if rounds:
+            asked_again.set()
+        rounds.append(name)
+        return start(name)
+
+    monkeypatch.setattr(api.hound, "round", counted)
+    assert api.ok("POST", "watches/a/check")["outcome"] == "unchanged"
+
+
+def test_rules_may_come_as_a_template_file_has_them(api, site):
+    site["/"], text = "<h1>Lamp</h1>", "fields:\n  title: h1\n"
+    for rules in ({"fields": {"title": "h1"}}, {"template": text}):
+        assert api.ok("POST", "extract/", {"url": site.url(), **rules})["fields"] == {"title": ["Lamp"]}
+    shared = api.request("PUT", "templates/a", data=text, headers={"Content-Type": "application/yaml"}).json()
+    assert shared["template"] == {"fields": {"title": {"css": "h1"}}}
+    assert api.ok("PUT", "templates/a", shared) == shared
+    assert api.refused("POST", "watches", {"url": site.url(), "template": "a", "fields": {}})["path"] == ["fields"]
+
+
+def test_a_mistyped_request_is_told_what_would_work(api):
+    assert "did you mean 'limit'?" in api.refused("GET", "watches?limt=1")["message"]
+    assert "did you mean 'max_pages'?" in api.refused("POST", "crawls", {"maxpages": 1})["message"]
+    assert "POST" in api.refused("GET", "extract", status=405)["message"]
+
+
+def test_put_replaces_every_setting(api, site):
+    api.ok("PUT", "watches/a", {"url": site.url(), "every": "2h", "tags": ["x"]})
+    assert api.ok("POST", "watches/a/pause")["paused"]
+    assert not api.ok("POST", "watches/a/resume")["paused"]
+    assert api.ok("PUT", "watches/a", {"url": site.url("/b")})["settings"] == {"name": "a", "url": site.url("/b")}
+    assert api.refused("POST", "watches", {"name": "a", "url": site.url()}, 409)["path"] == ["name"]
+
+
+def test_changes_after_an_id(api, site):
+    api.hound.add(site.url(), name="a")
+    for word in ("one", "two", "three", "four"):
+        site["/"] = word
+        api.ok("POST", "watches/a/check")
+    newest, middle, oldest = api.ok("GET", "changes")["items"]
+    assert api.ok("GET", f"changes?after={oldest['id']}")["items"] == [newest, middle]
+    second = api.ok("GET", "changes?offset=1&limit=1")
+    assert (second["items"], api.ok("GET", second["next"])["items"]) == ([middle], [oldest])
+
+
+def test_a_watch_file_is_applied_whole_or_not_at_all(api, site):
+    api.hound.add(site.url(), name="a", tags=["kept"])
+    a, b = {"name": "a", "url": site.url()}, {"name": "b", "url": site.url("/b")}
+    assert api.refused("POST", "apply", [a | {"every": "5m"}, b | {"when": "nope"}])["path"] == ["watches", 1, "when"]
+    assert [watch.every for watch in api.hound.watches()] == ["1h"]
+    done = api.ok("POST", "apply", {"defaults": {"every": "2h"}, "watches": [a, b]})
+    assert (done["updated"], done["created"]) == (["a"], ["b"])
+    assert api.ok("GET", "watches/a")["settings"] == a | {"tags": ["kept"], "every": "2h"}
+    again = api.request("POST", "apply", data=api.get("dump").content, headers={"Content-Type": "application/yaml"})
+    assert again.json()["unchanged"] == ["a", "b"]
+    for unsafe in ({"auth": "a:${HOME}"}, {"save": {"file": "../out.csv"}}, {"template": __file__}):
+        assert api.refused("POST", "apply", [b | unsafe])["path"][:3] == ["watches", 0, *unsafe]
+    assert api.refused("POST", "apply", {"tags": {"kept": {"proxy": site.url()}}})["path"] == ["tags", "kept"]
+
+
+def test_the_stream_marks_numbers_rows_and_selectors(api, site):
+    api.hound.add(site.url(), PRICE | POSTS, name="a")
+    for body in (
+        "<p class=price>19.90</p>" + posts("One"),
+        "<p class=price>17.50</p>" + posts("One", "&lt;i>"),
+        posts("One"),
+    ):
+        site["/"] = body
+        api.ok("POST", "watches/a/check")
+    stream = api.get("/changes").text
+    assert "price: <del>19.90</del> <ins>17.50</ins>" in stream
+    assert ">Added</span> posts: title: &lt;i&gt;" in stream
+    assert "<code>.price</code>" in stream

@@ -278,3 +278,25 @@ def test_a_link_from_elsewhere_makes_the_server_fetch_nothing(api, visit, site):
     page = visit(api)
     page.goto(f"/new?pick=true&url={site.url()}", wait_until="networkidle")
     assert not site.seen
+
+
+def test_a_watch_file_is_applied_and_other_rules_run_on_the_history(api, visit, site, tmp_path):
+    page, file = visit(api), tmp_path / "watches.yaml"
+    page.goto("/import")
+    for every, told in (("often", "In watches \u203a 1 \u203a every"), ("2h", "1 watch created")):
+        file.write_text(f"watches:\n  - {{name: news, url: '{site.url()}', every: {every}}}\n")
+        page.get_by_label("A Pagehound watch file").set_input_files(file)
+        page.get_by_role("button", name="Apply it").click()
+        expect(page.get_by_text(told)).to_be_visible()
+    for word in ("Monday", "Friday"):
+        site["/"] = f"<h1>{word}</h1>"
+        api.ok("POST", "watches/news/check")
+    page.goto("/watches/news/replay")
+    page.get_by_role("button", name="Pick a value…").click()
+    page.frame_locator("#frame").locator("h1").click()
+    page.get_by_role("button", name="Use this selector").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    _, first, second = download.value.path().read_text("utf-8-sig").splitlines()
+    assert "Monday" in first
+    assert "Friday" in second

@@ -15,13 +15,17 @@ def confine(case, site):
     """Whatever was generated, the server may fetch and notify only `site`."""
     if case.path.endswith("/imports"):
         case.query = {"dry_run": "true"}
-    elif isinstance(case.body, dict):
-        own = {"url": site.url(), "notify": [site.url("/hook")]}
-        case.body = {
-            key: own.get(normal_key(key), value)
-            for key, value in case.body.items()
-            if normal_key(key) not in LEADS_ELSEWHERE
-        }
+    else:
+        case.body = confined(case.body, {"url": site.url(), "urls": [site.url()], "notify": [site.url("/hook")]})
+
+
+def confined(data, own):
+    if isinstance(data, list):
+        return [confined(item, own) for item in data]
+    if not isinstance(data, dict):
+        return data
+    kept = {key: value for key, value in data.items() if normal_key(key) not in LEADS_ELSEWHERE}
+    return {key: own.get(normal_key(key)) or confined(value, own) for key, value in kept.items()}
 
 
 def test_no_request_causes_a_server_error(serve, site):

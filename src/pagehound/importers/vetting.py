@@ -1,9 +1,7 @@
 """From a draft to settings that pass the checks of any watch. A part that fails them is left out."""
 
-import re
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
 import msgspec
 
@@ -12,6 +10,7 @@ from pagehound.errors import ConfigError
 from pagehound.importers.draft import Draft, Unfit
 from pagehound.importers.sieve import SEES_MORE
 from pagehound.watch.catalog import Catalog
+from pagehound.watch.destinations import file_option
 from pagehound.watch.settings import Settings, name_from
 
 Admit = Callable[[Settings], object]
@@ -21,7 +20,6 @@ MAX_URL = 10_000
 MAX_TITLE = 100
 MAX_ITEMS = 100
 _UNEXPANDED = "it holds a ${NAME}, and an import never reads the environment"
-_NAMES_A_FILE = re.compile(r"[?&;][\s+:-]*(template|\w*file|\w*path|pgp\w*)\s*=", re.IGNORECASE)
 _SHAPE_THE_PAGE = ("headers", "cookies", "proxy", "render")
 _HARMLESS_IN_TAGS = {"notify", "secret", "digest", "every", "jitter", "timezone", "keep"}
 _WITHOUT = {
@@ -95,7 +93,7 @@ def _vet_targets(draft: Draft) -> None:
     for target in given[:MAX_ITEMS]:
         if _refers(target):
             draft.omit("a notification URL", _UNEXPANDED)
-        elif not target.lower().startswith("http") and _NAMES_A_FILE.search(unquote(target)):
+        elif file_option(target):
             draft.omit(f"notification URL {masked(target)}", "it names a file to read; add it yourself if it is yours")
         else:
             targets.append(target)

@@ -37,6 +37,15 @@ class Filter(Struct, frozen=True):
     state: State = "all"
 
 
+class Window(Struct, frozen=True):
+    """A stretch of the changes, from the newest. `before` and `after` are ids, which it leaves out."""
+
+    limit: int
+    offset: int = 0
+    before: int | None = None
+    after: int | None = None
+
+
 class StoredChange(Struct):
     id: int
     watch_id: int
@@ -50,7 +59,6 @@ class StoredChange(Struct):
 class Totals(Struct):
     health: dict[str, int]
     paused: int
-    oldest_due: float | None
     changes: int
     undelivered: int
 
@@ -107,18 +115,20 @@ def mark_read(connection: Connection, stored: Sequence[StoredWatch]) -> None:
 
 
 def changes_page(
-    connection: Connection, *, watch_id: int | None, tag: str | None, before: int | None, limit: int, firsts: bool
+    connection: Connection, window: Window, *, watch_id: int | None, tag: str | None, firsts: bool
 ) -> list[StoredChange]:
-    """Newest first, from below the id `before`. `firsts` includes the baselines."""
+    """Newest first. `firsts` includes the baselines."""
     unread = (changes.c.outcome == "changed") & (changes.c.time > _READ_AT)
     columns = changes.c.id, watches.c.id, watches.c.name, changes.c.number, changes.c.time, unread, changes.c.data
     query = select(*columns, changes.c.on_version).join_from(changes, watches).where(*_tagged(tag))
     query = query.where(~watches.c.removed if watch_id is None else changes.c.watch_id == watch_id)
-    if before is not None:
-        query = query.where(changes.c.id < before)
+    if window.before is not None:
+        query = query.where(changes.c.id < window.before)
+    if window.after is not None:
+        query = query.where(changes.c.id > window.after)
     if not firsts:
         query = query.where(changes.c.outcome != "first")
-    rows = connection.execute(query.order_by(changes.c.id.desc()).limit(limit)).all()
+    rows = connection.execute(query.order_by(changes.c.id.desc()).offset(window.offset).limit(window.limit)).all()
     contents = (unpacked_change(connection, row[1], row[3], row[6], row[7]) for row in rows)
     return [StoredChange(row[0], row[1], row[2], row[3], row[4], bool(row[5]), next(contents)) for row in rows]
 
@@ -129,7 +139,6 @@ def totals(connection: Connection) -> Totals:
     return Totals(
         dict(connection.execute(health).all()),
         connection.scalar(select(func.count()).where(present, watches.c.paused)) or 0,
-        connection.scalar(select(func.min(watches.c.due_at)).where(present, ~watches.c.paused)),
         connection.scalar(select(func.count()).select_from(changes)) or 0,
         connection.scalar(select(func.count()).select_from(outbox)) or 0,
     )

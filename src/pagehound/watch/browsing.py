@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from pagehound.record import Change
 from pagehound.store import browsing, history, outbox, watches
-from pagehound.store.browsing import Filter, Order, State, StoredChange
+from pagehound.store.browsing import Filter, Order, State, StoredChange, Window
 from pagehound.store.database import Database
 from pagehound.store.watches import StoredWatch
 from pagehound.watch.catalog import find
@@ -80,18 +80,12 @@ def waiting(database: Database, watch_id: int) -> list[Waiting]:
 
 
 def log(
-    database: Database,
-    *,
-    watch: str | None = None,
-    tag: str | None = None,
-    before: int | None = None,
-    limit: int,
-    firsts: bool = False,
+    database: Database, window: Window, *, watch: str | None = None, tag: str | None = None, firsts: bool = False
 ) -> list[Logged]:
     """Changes and failures, newest first. `firsts` adds the baselines."""
     with database.read() as connection:
         watch_id = None if watch is None else find(connection, [watch], removed=True)[0].id
-        found = browsing.changes_page(connection, watch_id=watch_id, tag=tag, before=before, limit=limit, firsts=firsts)
+        found = browsing.changes_page(connection, window, watch_id=watch_id, tag=tag, firsts=firsts)
     return [_logged(change) for change in found]
 
 

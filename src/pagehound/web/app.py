@@ -32,7 +32,7 @@ def application(service: Service, hosts: Collection[str]) -> ASGIApp:
 
 
 def _refused(request: Request, raised: Exception) -> Response:
-    error = raised if isinstance(raised, PagehoundError) else _no_route(raised)
+    error = raised if isinstance(raised, PagehoundError) else _no_route(request, raised)
     path = request.scope["path"]
     # The pages' frame holds the CSRF token, so it is only for those who have signed in.
     signed_in = path not in OPEN and not path.startswith(("/api/", "/feeds/", "/snapshots/"))
@@ -44,8 +44,11 @@ def _refused(request: Request, raised: Exception) -> Response:
     return response
 
 
-def _no_route(error: Exception) -> Refusal:
+def _no_route(request: Request, error: Exception) -> Refusal:
     assert isinstance(error, HTTPException)
     if error.status_code == 404:
-        return Refusal(404, "not_found", "there is nothing at this address")
+        hint = "; /api/v1/openapi.json lists every route" * request.scope["path"].startswith("/api")
+        return Refusal(404, "not_found", f"there is nothing at this address{hint}")
+    if allowed := (error.headers or {}).get("Allow"):
+        return Refusal(405, "request", f"this address takes {allowed}, not {request.method}")
     return Refusal(error.status_code, "request", error.detail.lower())

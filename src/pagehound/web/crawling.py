@@ -27,6 +27,11 @@ class Runs:
             thread.start()
         return run.name
 
+    def names(self) -> set[str]:
+        """A crawl stays here until its built-in checks have run and its claim is free."""
+        with self._lock:
+            return set(self._running)
+
     def stop(self, name: str) -> bool:
         """Wait until what has been fetched is stored. False if this server is not running it."""
         if running := self._running.get(name):

@@ -13,6 +13,7 @@ from starlette.responses import Response
 
 from pagehound.compare.describe import brief, shown
 from pagehound.record import Row, is_empty
+from pagehound.store.browsing import Window
 from pagehound.watch import browsing
 from pagehound.watch.browsing import Logged
 from pagehound.web.keys import Keys
@@ -20,7 +21,7 @@ from pagehound.web.routing import Call, Routes, link
 
 route = Routes("/feeds")
 
-_CHECKS = 100
+_CHECKS = Window(100)
 _MAX_ENTRIES = 1000
 """Whole checks are left out beyond it. The newest is always there, however many rows it brought."""
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -44,19 +45,19 @@ def feed_link(keys: Keys, *, watch: str | None = None, tag: str | None = None) -
 
 @route("GET", "/changes.atom")
 def all_changes(call: Call) -> Response:
-    return _feed(call, "Pagehound", browsing.log(call.service.database, limit=_CHECKS))
+    return _feed(call, "Pagehound", browsing.log(call.service.database, _CHECKS))
 
 
 @route("GET", "/tags/{tag}.atom")
 def tag_changes(call: Call, tag: str) -> Response:
-    return _feed(call, f"{tag} (Pagehound)", browsing.log(call.service.database, tag=tag, limit=_CHECKS))
+    return _feed(call, f"{tag} (Pagehound)", browsing.log(call.service.database, _CHECKS, tag=tag))
 
 
 @route("GET", "/watches/{name}.atom")
 def watch_changes(call: Call, name: str) -> Response:
     """It starts with the rows of the baseline."""
     call.service.need_watch(name, removed=True)
-    log = browsing.log(call.service.database, watch=name, limit=_CHECKS, firsts=True)
+    log = browsing.log(call.service.database, _CHECKS, watch=name, firsts=True)
     return _feed(call, name, [browsing.with_first_rows(call.service.database, logged) for logged in log])
 
 

@@ -44,7 +44,8 @@ class Gate:
             await send(message)
 
         # Routes see the path as it was sent, so that a name in it may hold a slash.
-        scope = {**scope, "path": scope["raw_path"].decode("latin-1")}
+        path = scope["raw_path"].decode("latin-1")
+        scope = {**scope, "path": path.removesuffix("/") if path.startswith("/api/") else path}
         answer = self._refusal(Request(scope)) or self._app
         await answer(scope, receive, send_guarded)
 

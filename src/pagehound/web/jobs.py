@@ -9,7 +9,7 @@ from pagehound.errors import PageError, PagehoundError, UsageError
 from pagehound.rules.scope import Progress
 from pagehound.rules.spec import TemplateSpec
 from pagehound.rules.template import Past, Template
-from pagehound.watch.remote import Limits, check_destinations
+from pagehound.watch.destinations import Limits, check_destinations
 from pagehound.watch.review import messages
 from pagehound.watch.settings import Settings
 from pagehound.watch.state import KeptPage

@@ -1,6 +1,5 @@
 """For whatever watches the watcher: a health check, and Prometheus metrics."""
 
-import time
 from collections.abc import Iterator, Mapping
 from typing import get_args
 
@@ -26,15 +25,18 @@ def health(call: Call) -> Response:
 
 @route("GET", "/metrics")
 def metrics(call: Call) -> Response:
-    totals = browsing.totals(call.service.database)
+    totals, load = browsing.totals(call.service.database), call.service.hound.load()
     healths = {f'{{health="{name}"}}': totals.health.get(name, 0) for name in ("new", "ok", "missing", "failing")}
     checks = {f'{{outcome="{name}"}}': call.service.checks[name] for name in get_args(Outcome)}
-    late = max(time.time() - totals.oldest_due, 0) if totals.oldest_due is not None else 0
     lines = [
         *_metric("watches", "gauge", "Watches, by health.", healths),
         *_metric("watches_paused", "gauge", "Watches that are paused.", {"": totals.paused}),
         *_metric("checks_total", "counter", "Checks since the server started, by outcome.", checks),
-        *_metric("overdue_seconds", "gauge", "How long the most overdue watch has been due.", {"": round(late, 3)}),
+        *_metric("workers", "gauge", "Workers on a PostgreSQL store, this server included.", {"": len(load.workers)}),
+        *_metric("backlog", "gauge", "Watches that are due and have no result yet.", {"": load.backlog}),
+        *_metric(
+            "lateness_seconds", "gauge", "How long the first of them has been due.", {"": round(load.lateness, 3)}
+        ),
         *_metric("undelivered", "gauge", "Alerts and saves that have not arrived.", {"": totals.undelivered}),
         *_metric("history_entries", "gauge", "Baselines, changes and failures in the store.", {"": totals.changes}),
     ]

@@ -19,8 +19,9 @@ class ErrorReply(Struct):
 
 
 class Refusal(PagehoundError):
-    def __init__(self, status: int, kind: str, message: str) -> None:
+    def __init__(self, status: int, kind: str, message: str, *path: str) -> None:
         super().__init__(message)
+        self.path = path
         self.status = status
         self.kind = kind
 
@@ -29,10 +30,14 @@ def not_found(what: str) -> Refusal:
     return Refusal(404, "not_found", f"there is no {what}")
 
 
+def taken(what: str, name: str) -> Refusal:
+    return Refusal(409, "taken", f"there is already a {what} named {name!r}; choose another name", "name")
+
+
 def explained(error: PagehoundError) -> tuple[int, Fault]:
     """An HTTP status, and the fault. A page that fails is no fault of the server's."""
     if isinstance(error, Refusal):
-        return error.status, Fault(error.kind, str(error))
+        return error.status, Fault(error.kind, str(error), list(error.path))
     if isinstance(error, ConfigError):
         line = f"line {error.line}: " if error.line else ""
         return 422, Fault("settings", line + error.message, list(error.path))

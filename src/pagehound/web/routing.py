@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from pagehound.config.typed import read
+from pagehound.config.yamlfile import from_yaml
 from pagehound.errors import ConfigError
 from pagehound.web.problems import Refusal
 from pagehound.web.service import Service
@@ -48,11 +49,14 @@ class Operation:
     async def answer(self, request: Request) -> Response:
         arguments: dict[str, Any] = {name: unquote(value) for name, value in request.path_params.items()}
         if kind := self.hints.get("query"):
+            # A program is told of a mistyped filter. A link to a page may carry anything.
+            known = request.query_params if self.path.startswith("/api/") else kind.__struct_encode_fields__
             given = request.query_params.items()
-            arguments["query"] = read({key: text for key, text in given if text and key in _keys(kind)}, kind)
+            arguments["query"] = read({key: text for key, text in given if text and key in known}, kind)
         if kind := self.hints.get("body"):
             raw = await read_body(request, MAX_UPLOAD if kind is bytes else MAX_BODY)
-            arguments["body"] = raw if kind is bytes else _decoded(raw, kind)
+            is_yaml = "yaml" in request.headers.get("content-type", "")
+            arguments["body"] = raw if kind is bytes else await run_in_threadpool(_decoded, raw, kind, is_yaml)
         call = Call(request.app.state.service, request)
         if inspect.iscoroutinefunction(self.handler):
             result = await self.handler(call, **arguments)
@@ -104,10 +108,6 @@ def _route(path: str, by_method: dict[str, Operation]) -> Route:
     return Route(path, answer, methods=list(by_method))
 
 
-def _keys(kind: type[msgspec.Struct]) -> tuple[str, ...]:
-    return kind.__struct_encode_fields__
-
-
 async def read_body(request: Request, limit: int) -> bytes:
     too_large = Refusal(413, "too_large", f"a request may hold at most {limit:,} bytes")
     if int(request.headers.get("content-length", 0)) > limit:
@@ -123,14 +123,18 @@ async def read_body(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-def _decoded(raw: bytes, kind: Any) -> Any:
+def _decoded(raw: bytes, kind: Any, is_yaml: bool) -> Any:
     """`Annotated[dict, Model]` gives the keys as they came, for a handler that must know which were given."""
     try:
-        data = msgspec.json.decode(raw or b"{}", type=dict[str, Any])
+        data = from_yaml(raw.decode("utf-8-sig")) if is_yaml else msgspec.json.decode(raw or b"{}")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Refusal(400, "json", f"the body must be a JSON object ({error})") from None
-    level: list[Any] = [data]
-    for _ in range(_MAX_DEPTH):
+        raise Refusal(
+            400, "json", f"the body must be JSON, or YAML with that Content-Type, in UTF-8 ({error})"
+        ) from None
+    if not isinstance(data, dict) and not hasattr(kind, "shorthand"):
+        raise Refusal(400, "json", "the body must be an object of keys and values")
+    level: list[Any] = [[data]]
+    for _ in range(_MAX_DEPTH + 1):
         holders = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for holder in holders for item in holder if isinstance(item, dict | list)]
     if level:

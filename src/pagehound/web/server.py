@@ -14,7 +14,8 @@ from msgspec import Struct
 
 from pagehound.errors import UsageError
 from pagehound.hound import Hound
-from pagehound.watch.remote import Limits, Remote
+from pagehound.watch.destinations import Limits
+from pagehound.watch.remote import Remote
 from pagehound.watch.result import CheckResult
 from pagehound.web.app import application
 from pagehound.web.keys import Keys

@@ -7,19 +7,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 from starlette.responses import Response
 
+from pagehound.config.typed import read
 from pagehound.record import Record
-from pagehound.rules.spec import TemplateSpec
-from pagehound.rules.template import Template
+from pagehound.store.browsing import Window
 from pagehound.watch import browsing, review
 from pagehound.watch.browsing import Logged
 from pagehound.watch.history import EXTRA_COLUMNS, History
 from pagehound.watch.masks import shown_url
 from pagehound.watch.review import Review
-from pagehound.web.api.paging import LIMITS, NUMBERS, PREFIX, Paged, Paging, sliced
+from pagehound.watch.settings import Settings
+from pagehound.web.api.paging import LIMITS, NUMBERS, PREFIX, Paged, Paging, Stretch, sliced
+from pagehound.web.api.templates import Rules, with_template
 from pagehound.web.downloads import MEDIA_TYPES, Format, download
 from pagehound.web.routing import Call, Routes, check_range
 
 route = Routes(PREFIX)
+
+_IDS = range(2**63)
 
 Download = Annotated[Response, tuple(name for name in MEDIA_TYPES if name != "yaml")]
 
@@ -28,16 +32,13 @@ class ChangeQuery(Struct, frozen=True, kw_only=True):
     watch: str | None = None
     tag: str | None = None
     before: int | None = None
+    after: int | None = None
+    """With `before`, it bounds the ids."""
+    offset: int = 0
     limit: int = 50
 
     def __post_init__(self) -> None:
-        check_range(self, before=range(2**63), limit=LIMITS)
-
-
-class Changes(Struct):
-    items: list[Logged]
-    next: str | None
-    """The path of the next page. New changes do not shift it."""
+        check_range(self, before=_IDS, after=_IDS, offset=NUMBERS, limit=LIMITS)
 
 
 class Versions(Struct, frozen=True, kw_only=True):
@@ -64,13 +65,14 @@ class Export(Struct, frozen=True, kw_only=True):
 
 
 @route("GET", "/changes")
-def list_changes(call: Call, query: ChangeQuery) -> Changes:
-    """List changes and failures, newest first."""
+def list_changes(call: Call, query: ChangeQuery) -> Stretch[Logged]:
+    """List changes and failures, newest first. New ones do not shift `next`."""
     if query.watch is not None:
         call.service.need_watch(query.watch, removed=True)
     database, limit = call.service.database, query.limit
-    found = browsing.log(database, watch=query.watch, tag=query.tag, before=query.before, limit=limit + 1)
-    return Changes(found[:limit], call.link(before=found[limit - 1].id) if len(found) > limit else None)
+    window = Window(limit + 1, query.offset, query.before, query.after)
+    found = browsing.log(database, window, watch=query.watch, tag=query.tag)
+    return Stretch(found[:limit], call.link(before=found[limit - 1].id, offset=None) if len(found) > limit else None)
 
 
 @route("GET", "/watches/{name}/versions")
@@ -99,9 +101,9 @@ def export_history(call: Call, name: str, query: Export) -> Download:
 
 
 @route("POST", "/watches/{name}/history")
-def replay_history(call: Call, name: str, query: Export, body: TemplateSpec) -> Download:
+def replay_history(call: Call, name: str, query: Export, body: Annotated[Settings, Rules]) -> Download:
     """Run other rules over every kept version, with no network."""
-    past, template = past_of(call, name), Template(body)
+    past, template = past_of(call, name), read(with_template(body), Rules).compiled()
     layout = replace(template.layout_of([]), extra=EXTRA_COLUMNS)
     return download(name, map(_shown, past.replayed(template)), layout, query.format, query.group)
 

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from pagehound.config.secrets import scrub
+from pagehound.config.typed import read
 from pagehound.errors import ConfigError, PageError, under
 from pagehound.fetch.options import FetchOptions
 from pagehound.pipeline.job import Job
@@ -17,7 +18,7 @@ from pagehound.watch.settings import Settings
 from pagehound.watch.state import KeptPage
 from pagehound.web import jobs, picking, snapshots
 from pagehound.web.api.paging import PREFIX
-from pagehound.web.api.templates import Rules
+from pagehound.web.api.templates import Rules, with_template
 from pagehound.web.jobs import Extracted
 from pagehound.web.picking import Pick, Picked
 from pagehound.web.routing import Call, Routes
@@ -62,10 +63,14 @@ class Examples(Struct, frozen=True, kw_only=True):
 @route("POST", "/extract")
 def extract(call: Call, body: Annotated[Settings, Extraction]) -> dict[str, Any]:
     """Run rules on one page, and give its record. A page that fails has an `error`."""
-    service, html = call.service, body.pop("html", None)
+    service, body = call.service, with_template(body)
+    read({key: value for key, value in body.items() if value is not None}, Extraction)
+    html = body.pop("html", None)
     if html is not None and not isinstance(html, str):
         raise ConfigError("expected text", "html")
     if html is None:
+        if not body.get("url"):
+            raise ConfigError("give the page's `url`, or its `html`", "url")
         plan = service.remote.plan(body)
         try:
             page = _fetched(call, plan).page

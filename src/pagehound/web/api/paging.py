@@ -1,6 +1,7 @@
 """Lists, a page at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -29,6 +30,14 @@ class Paged(Struct, Generic[T]):
     """The path of the next page."""
 
 
+class Stretch(Struct, Generic[T]):
+    """A page of a list that is too costly to count."""
+
+    items: list[T]
+    next: str | None
+    """The path of the next page."""
+
+
 def paged(call: Call, paging: Paging, items: list[T], total: int) -> Paged[T]:
     end = paging.offset + paging.limit
     return Paged(items, total, call.link(offset=end) if end < total else None)
@@ -36,3 +45,9 @@ def paged(call: Call, paging: Paging, items: list[T], total: int) -> Paged[T]:
 
 def sliced(call: Call, paging: Paging, items: Sequence[T]) -> Paged[T]:
     return paged(call, paging, list(items[paging.offset : paging.offset + paging.limit]), len(items))
+
+
+def stretch(call: Call, paging: Paging, items: Iterable[T]) -> Stretch[T]:
+    end = paging.offset + paging.limit
+    found = list(islice(items, paging.offset, end + 1))
+    return Stretch(found[: paging.limit], call.link(offset=end) if len(found) > paging.limit else None)

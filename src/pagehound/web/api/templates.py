@@ -1,21 +1,27 @@
 """Shared templates."""
 
+import re
 from typing import Annotated, Any
 
 from msgspec import Struct
 
-from pagehound.config.typed import read
+from pagehound.config.typed import normal_key, read
 from pagehound.config.yamlfile import from_yaml, to_yaml
-from pagehound.errors import under
+from pagehound.errors import ConfigError, under
 from pagehound.rules.spec import TemplateSpec
 from pagehound.rules.template import Template
 from pagehound.watch import shelf
+from pagehound.watch.settings import Settings
 from pagehound.watch.shelf import SharedTemplate
 from pagehound.web.api.paging import PREFIX, Paged, Paging, sliced
-from pagehound.web.problems import not_found
+from pagehound.web.problems import not_found, taken
 from pagehound.web.routing import Call, Routes
 
 route = Routes(PREFIX)
+
+_YAML = re.compile(r":\s|^\s*\{")
+"""Tells a template's text from its name."""
+_REPORTED = frozenset(SharedTemplate.__struct_fields__) - {"template"}
 
 
 class Rules(Struct, frozen=True, kw_only=True):
@@ -38,6 +44,18 @@ class Data(Struct):
     data: Any
 
 
+def with_template(body: Settings) -> Settings:
+    """Rules may also stand beside the other keys, as in a template file, or come as that file's text."""
+    rules = {key: value for key, value in body.items() if normal_key(key) in TemplateSpec.__struct_fields__}
+    given = body.get("template")
+    if rules and given is not None:
+        raise ConfigError("cannot stand beside `template`; move it in there", next(iter(rules)))
+    if isinstance(given, str) and _YAML.search(given):
+        with under("template"):
+            return body | {"template": from_yaml(given)}
+    return {key: body[key] for key in body if key not in rules} | {"template": rules} if rules else body
+
+
 @route("GET", "/templates")
 def list_templates(call: Call, query: Paging) -> Paged[SharedTemplate]:
     """List shared templates, each with the watches that use it."""
@@ -45,10 +63,13 @@ def list_templates(call: Call, query: Paging) -> Paged[SharedTemplate]:
 
 
 @route("POST", "/templates", 201)
-def add_template(call: Call, body: NamedRules) -> SharedTemplate:
+def add_template(call: Call, body: Annotated[Settings, NamedRules]) -> SharedTemplate:
     """Add a shared template."""
-    shelf.put_template(call.service.database, body.name, body.compiled(), new=True)
-    return get_template(call, body.name)
+    given = read(with_template(body), NamedRules)
+    if given.name in shelf.template_specs(call.service.database):
+        raise taken("template", given.name)
+    shelf.put_template(call.service.database, given.name, given.compiled(), new=True)
+    return get_template(call, given.name)
 
 
 @route("GET", "/templates/{name}")
@@ -60,10 +81,12 @@ def get_template(call: Call, name: str) -> SharedTemplate:
 
 
 @route("PUT", "/templates/{name}")
-def edit_template(call: Call, name: str, body: Rules) -> SharedTemplate:
-    """Replace a shared template's rules, for every watch that uses it. No file is written."""
-    get_template(call, name)
-    shelf.put_template(call.service.database, name, body.compiled(), new=False)
+def edit_template(call: Call, name: str, body: Annotated[Settings, Rules]) -> SharedTemplate:
+    """Create a shared template, or replace its rules for every watch that uses it. No file is written."""
+    if body.get("name", name) != name:
+        raise ConfigError("differs from the name in the path, and a template cannot be renamed", "name")
+    given = read(with_template({key: body[key] for key in body if key not in _REPORTED}), Rules)
+    shelf.put_template(call.service.database, name, given.compiled(), new=False)
     return get_template(call, name)
 
 

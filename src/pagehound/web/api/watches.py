@@ -1,11 +1,13 @@
 """Watches: their settings, and what can be done to them."""
 
+import time
 from typing import Annotated, Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 from starlette.responses import Response
 
+from pagehound.cluster.status import Load
 from pagehound.compare.ignore import Ignore
 from pagehound.config.yamlfile import to_yaml
 from pagehound.errors import ConfigError, UsageError
@@ -19,13 +21,18 @@ from pagehound.watch.remote import Saved
 from pagehound.watch.result import CheckResult
 from pagehound.watch.settings import Settings, Watch
 from pagehound.watch.status import Waiting
+from pagehound.watch.watchfile import Applied, WatchFile
 from pagehound.web import jobs
 from pagehound.web.api.paging import PREFIX, Paged, Paging, paged, sliced
+from pagehound.web.api.templates import with_template
 from pagehound.web.downloads import MEDIA_TYPES, attachment
-from pagehound.web.problems import not_found
+from pagehound.web.problems import not_found, taken
 from pagehound.web.routing import Call, Routes
 
 route = Routes(PREFIX)
+
+_PATIENCE_SECONDS = 120
+_POLL_SECONDS = 0.2
 
 
 class WatchQuery(Paging, frozen=True, kw_only=True):
@@ -84,7 +91,10 @@ def list_watches(call: Call, query: WatchQuery) -> Paged[Listed]:
 @route("POST", "/watches", 201)
 def add_watch(call: Call, body: Annotated[Settings, Watch]) -> WatchReply:
     """Add a watch. The scheduler takes its baseline at once."""
-    return _reply(call, call.service.remote.add(body))
+    name = body.get("name")
+    if isinstance(name, str) and browsing.exists(call.service.database, name):
+        raise taken("watch", name)
+    return _reply(call, call.service.remote.add(with_template(body)))
 
 
 @route("GET", "/watches/{name}")
@@ -98,7 +108,15 @@ def get_watch(call: Call, name: str) -> WatchReply:
 def edit_watch(call: Call, name: str, body: Annotated[Settings, Watch]) -> WatchReply:
     """Replace the given settings. A null puts one back to its default, and a mask keeps its secret."""
     call.service.need_watch(name)
-    return _reply(call, call.service.remote.edit(name, body))
+    return _reply(call, call.service.remote.edit(name, with_template(body)))
+
+
+@route("PUT", "/watches/{name}")
+def put_watch(call: Call, name: str, body: Annotated[Settings, Watch]) -> WatchReply:
+    """Create a watch, or replace all of its settings. Its history goes on."""
+    if not browsing.exists(call.service.database, name):
+        return add_watch(call, body | {"name": name})
+    return edit_watch(call, name, dict.fromkeys(call.service.remote.settings(name)) | body)
 
 
 @route("DELETE", "/watches/{name}", 204)
@@ -110,13 +128,32 @@ def remove_watch(call: Call, name: str, query: Removal) -> None:
 
 @route("POST", "/watches/{name}/check")
 def check_watch(call: Call, name: str) -> CheckResult:
-    """Check a watch now, and wait for the result."""
-    service = call.service
+    """Check a watch now, and wait for the result. A check that is under way ends first."""
+    service, deadline = call.service, time.monotonic() + _PATIENCE_SECONDS
     service.need_watch(name)
-    for result in list(service.hound.round(name, **service.fetching)):
-        service.report(result)
-        return CheckResult(name, shown_url(result.url), result.outcome, result.message, result.error, result.changes)
-    raise UsageError(f"{name!r} is being checked already")
+    while not (results := list(service.hound.round(name, **service.fetching))):
+        if time.monotonic() > deadline:
+            raise UsageError(f"another check of {name!r} has still not ended; try again later")
+        time.sleep(_POLL_SECONDS)
+    result = results[0]
+    service.report(result)
+    return CheckResult(name, shown_url(result.url), result.outcome, result.message, result.error, result.changes)
+
+
+@route("POST", "/watches/{name}/pause")
+def pause_watch(call: Call, name: str) -> WatchReply:
+    """Stop checking a watch for now."""
+    call.service.need_watch(name)
+    call.service.hound.pause(name)
+    return _reply(call, Saved(name))
+
+
+@route("POST", "/watches/{name}/resume")
+def resume_watch(call: Call, name: str) -> WatchReply:
+    """Check a paused watch again."""
+    call.service.need_watch(name)
+    call.service.hound.resume(name)
+    return _reply(call, Saved(name))
 
 
 @route("POST", "/watches/{name}/noise")
@@ -163,6 +200,12 @@ def act_on_watches(call: Call, body: Bulk) -> Done:
     return Done(len(names))
 
 
+@route("POST", "/apply")
+def apply_watches(call: Call, body: WatchFile) -> Applied:
+    """Create or edit the watches of a watch file, by name. Settings that it leaves out stay as they are."""
+    return call.service.remote.apply(body)
+
+
 @route("GET", "/dump")
 def dump_watches(call: Call) -> Annotated[Response, ("yaml",)]:
     """Get a watch file of every watch, with secrets hidden."""
@@ -170,6 +213,12 @@ def dump_watches(call: Call) -> Annotated[Response, ("yaml",)]:
     tags = {"tags": {name: shown(given) for name, given in data["tags"].items()}} if "tags" in data else {}
     text = to_yaml(tags | {"watches": [shown(given) for given in data["watches"]]})
     return Response(text, media_type=MEDIA_TYPES["yaml"], headers=attachment("watches", "yaml"))
+
+
+@route("GET", "/load")
+def get_load(call: Call) -> Load:
+    """Get the workers, the backlog of due watches, and how many seconds late the first of them is."""
+    return call.service.hound.load()
 
 
 @route("GET", "/outbox")

@@ -5,8 +5,17 @@ from starlette.responses import Response
 
 from pagehound.crawler.checks import CHECKS
 from pagehound.errors import UsageError
-from pagehound.web.api.crawls import ComparisonQuery, PageQuery, compare_crawls, get_crawl, list_crawls, results_of
+from pagehound.web.api.crawls import get_crawl, list_crawls
 from pagehound.web.api.paging import Paging
+from pagehound.web.api.results import (
+    ComparisonQuery,
+    InlinkQuery,
+    PageQuery,
+    compare_crawls,
+    list_inlinks,
+    list_left_out,
+    results_of,
+)
 from pagehound.web.pages.editors import shared_rules
 from pagehound.web.pages.rendering import render
 from pagehound.web.problems import explained
@@ -22,7 +31,10 @@ def crawl_list(call: Call, query: Paging) -> Response:
 
 @route("GET", "/new-crawl")
 def new_crawl(call: Call) -> Response:
-    return render(call, "crawl_form.html", crawl=None, shared=shared_rules(call), limits=call.service.remote.limits)
+    limits, has_workers = call.service.remote.limits, call.service.database.is_shared
+    return render(
+        call, "crawl_form.html", crawl=None, shared=shared_rules(call), limits=limits, has_workers=has_workers
+    )
 
 
 @route("GET", "/crawls/{name}/rules")
@@ -55,3 +67,14 @@ def crawl_page(call: Call, name: str, query: PageQuery) -> Response:
 @route("GET", "/crawls/{name}/comparison")
 def comparison_page(call: Call, name: str, query: ComparisonQuery) -> Response:
     return render(call, "crawl_comparison.html", name=name, query=query, found=compare_crawls(call, name, query))
+
+
+@route("GET", "/crawls/{name}/inlinks")
+def inlinks_page(call: Call, name: str, query: InlinkQuery) -> Response:
+    found = list_inlinks(call, name, query)
+    return render(call, "crawl_urls.html", name=name, query=query, found=found, target=query.url)
+
+
+@route("GET", "/crawls/{name}/left-out")
+def left_out_page(call: Call, name: str, query: Paging) -> Response:
+    return render(call, "crawl_urls.html", name=name, query=query, found=list_left_out(call, name, query), target=None)

@@ -32,6 +32,12 @@ def edit_watch(call: Call, name: str) -> Response:
     return _watch_form(call, name, call.service.remote.settings(name), pick=False)
 
 
+@route("GET", "/watches/{name}/replay")
+def replay_form(call: Call, name: str) -> Response:
+    call.service.need_watch(name)
+    return render(call, "replay.html", watch=browsing.listed(call.service.database, name), shared=shared_rules(call))
+
+
 @route("GET", "/templates")
 def template_list(call: Call) -> Response:
     return render(call, "templates.html", templates=shelf.shared_templates(call.service.database).values())

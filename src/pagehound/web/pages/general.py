@@ -8,6 +8,7 @@ from msgspec import Struct
 from starlette.responses import RedirectResponse, Response
 
 from pagehound import __version__
+from pagehound.fetch.browser_setup import browser_problem
 from pagehound.web import api
 from pagehound.web.api.paging import PREFIX
 from pagehound.web.keys import same
@@ -50,6 +51,9 @@ def settings_page(call: Call) -> Response:
     return render(
         call,
         "settings.html",
+        load=service.hound.load(),
+        has_workers=service.database.is_shared,
+        browser_problem=browser_problem(),
         waiting=service.hound.waiting(),
         operations=api.OPERATIONS,
         limits=service.remote.limits,
@@ -67,6 +71,7 @@ def renew_feeds(call: Call) -> None:
     call.service.keys.renew_feeds()
 
 
+@route("GET", "/openapi.json")
 @route("GET", f"{PREFIX}/openapi.json")
 def openapi(call: Call) -> dict[str, Any]:
     return describe(api.OPERATIONS)

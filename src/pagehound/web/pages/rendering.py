@@ -1,22 +1,19 @@
-"""Jinja templates, and how values are written in them."""
+"""Jinja templates, and their filters."""
 
 import re
 from datetime import UTC, datetime
 from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
-from msgspec import UNSET
+from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from pagehound.compare.describe import shown
 from pagehound.config.yamlfile import to_yaml
-from pagehound.record import Value, is_empty
 from pagehound.watch.masks import shown_url
 from pagehound.web.feeds import feed_link
+from pagehound.web.pages.wording import amount, marked, sentence, written
 from pagehound.web.routing import Call, link
 
-_MARKS = re.compile(r"\[-(.+?)-\]|\{\+(.+?)\+\}")
 _UNITS = (("year", 31_536_000), ("month", 2_592_000), ("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
@@ -46,12 +43,14 @@ def _environment() -> Environment:
     environment.filters |= {
         "ago": _ago,
         "count": _count,
-        "marked": _marked,
+        "marked": marked,
         "moment": _moment,
-        "number": _number,
+        "number": amount,
+        "sentence": sentence,
         "short_url": _short_url,
         "shown_url": shown_url,
-        "value": _value,
+        "span": _span,
+        "value": written,
         "yaml": to_yaml,
     }
     environment.tests["web_address"] = lambda text: isinstance(text, str) and bool(re.match(r"https?://\S+$", text))
@@ -65,9 +64,14 @@ def _time(moment: datetime | float) -> datetime:
 def _ago(given: datetime | float) -> Markup:
     moment = _time(given)
     seconds = (datetime.now(UTC) - moment).total_seconds()
-    span = next((_count(int(abs(seconds) // size), unit) for unit, size in _UNITS if abs(seconds) >= size), None)
+    span = _span(abs(seconds)) if abs(seconds) >= 60 else None
     words = (f"{span} ago" if span else "just now") if seconds >= 0 else f"in {span or 'a moment'}"
     return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), _moment(moment), words)
+
+
+def _span(seconds: float) -> str:
+    unit, size = next(((unit, size) for unit, size in _UNITS if seconds >= size), ("second", 1))
+    return _count(int(seconds // size), unit)
 
 
 def _moment(given: datetime | float) -> str:
@@ -80,29 +84,5 @@ def _count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def _number(number: float) -> str:
-    """19.9 is most often a price, and reads better as 19.90."""
-    return f"{number:,.2f}" if isinstance(number, float) and round(number, 2) == number else f"{number:,}"
-
-
-def _value(value: Value, length: int = 2000) -> str:
-    if value is UNSET:
-        return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return _number(value)
-    text = "" if is_empty(value) else "\n".join(map(shown, value)) if isinstance(value, list) else shown(value)
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 def _short_url(url: str) -> str:
     return re.sub(r"^https?://(www\.)?", "", shown_url(url)).removesuffix("/")
-
-
-def _marked(message: str) -> Markup:
-    """A change's message, with its `[-old-]{+new+}` as elements."""
-    marked = _MARKS.sub(
-        lambda found: f"<del>{found[1]}</del>" if found[1] else f"<ins>{found[2]}</ins>", escape(message)
-    )
-    return Markup(marked)

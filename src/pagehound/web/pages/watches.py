@@ -10,6 +10,7 @@ from pagehound.compare.describe import describe
 from pagehound.errors import PageError
 from pagehound.record import Change
 from pagehound.rules.template import template_from_json
+from pagehound.store.browsing import Window
 from pagehound.watch import browsing, review
 from pagehound.watch.browsing import Logged
 from pagehound.watch.history import History
@@ -40,7 +41,8 @@ class RowChanges(Struct):
 def watch_list(call: Call, query: WatchQuery) -> Response:
     database = call.service.database
     listing = browsing.listing(database, query.filter, query.sort, query.offset, query.limit)
-    return render(call, "watches.html", query=query, listing=listing, tags=browsing.tags(database))
+    load = call.service.hound.load()
+    return render(call, "watches.html", query=query, listing=listing, tags=browsing.tags(database), load=load)
 
 
 @route("GET", "/changes")
@@ -53,7 +55,7 @@ def change_list(call: Call, query: ChangeQuery) -> Response:
 def watch_page(call: Call, name: str, query: Looking) -> Response:
     past, database = past_of(call, name), call.service.database
     watch = browsing.listed(database, name)
-    log = browsing.log(database, watch=name, limit=_CHARTED_CHANGES, firsts=True)
+    log = browsing.log(database, Window(_CHARTED_CHANGES), watch=name, firsts=True)
     waiting = browsing.waiting(database, past.stored.id) if watch.undelivered else []
     values = {"watch": watch, "past": past, "log": log, "query": query, "waiting": waiting}
     is_site = any(entry.page for entry in past.entries)

@@ -10,7 +10,8 @@ export class ApiError extends Error {
 /** A path with its names escaped: path`/api/v1/watches/${name}`. */
 export const path = (parts, ...names) => String.raw({ raw: parts }, ...names.map(encodeURIComponent));
 
-export async function request(method, url, body) {
+/** The response, if it is no refusal. */
+export async function send(method, url, body) {
   let response;
   try {
     response = await fetch(url, {
@@ -21,11 +22,15 @@ export async function request(method, url, body) {
   } catch {
     throw new ApiError({ kind: "network", message: "the server does not answer; is `pagehound serve` running?" });
   }
-  if (response.status === 204) return null;
+  if (response.ok) return response;
   if (response.status === 401) throw new ApiError({ kind: "token", message: "you are signed out; sign in again in another tab" });
   const reply = await response.json().catch(() => ({ error: { kind: "bug", message: "the server failed; its log says why" } }));
-  if (!response.ok) throw new ApiError(reply.error);
-  return reply;
+  throw new ApiError(reply.error);
+}
+
+export async function request(method, url, body) {
+  const response = await send(method, url, body);
+  return response.status === 204 ? null : response.json();
 }
 
 export const post = (url, body = {}) => request("POST", url, body);

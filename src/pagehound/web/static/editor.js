@@ -47,7 +47,8 @@ export class Editor {
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       completeAddress(this.form.elements.url);
-      busy($(".submit button", this.form), save, (error) => showFault(this.form, error));
+      const button = event.submitter ?? $(".submit button", this.form);
+      busy(button, () => save(button), (error) => showFault(this.form, error));
     });
   }
 

@@ -1,7 +1,7 @@
-// Importing: a dry run first, then the same file for real.
+// Importing another tool's file, with a dry run first, and applying a watch file.
 import { path, request } from "./api.js";
 import { $, count, h, sentence } from "./dom.js";
-import { busy } from "./feedback.js";
+import { busy, go } from "./feedback.js";
 import { clearFaults, showFault } from "./forms.js";
 
 const MOST = 500;
@@ -44,6 +44,18 @@ function send(control, dryRun) {
   busy(control, async () => show(await request("POST", path`/api/v1/imports?name=${file.name}&dry_run=${dryRun}`, file)),
     (error) => showFault(form, Object.assign(error, { path: ["file"] })));
 }
+
+$("#apply").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const file = new Blob(event.target.file.files, { type: "application/yaml" });
+  busy(event.submitter, async () => {
+    const { created, updated, unchanged, notes } = await request("POST", "/api/v1/apply", file);
+    go("/", `${watches(created.length)} created, ${updated.length} updated, ${unchanged.length} unchanged.`, ...notes);
+  }, ({ message, path: keys }) => {
+    const place = keys.map((key) => (typeof key === "number" ? key + 1 : key)).join(" › ");
+    showFault(event.target, { message: place ? `in ${place}: ${message}` : message, path: ["file"] });
+  });
+});
 
 form.file.addEventListener("change", () => send(form.file, true));
 $("#confirm").addEventListener("click", () => send($("#confirm"), false));
