@@ -59,8 +59,8 @@ def demo_server():
             yield server, shop
 
 
-def signed_in(browser, server, width=1200, height=760, scheme="light", scale=1.5):
-    page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme, device_scale_factor=scale)
+def signed_in(browser, server, height, scheme="light"):
+    page = browser.new_page(viewport={"width": 1100, "height": height}, color_scheme=scheme)
     page.goto(f"{server.url}/login?token={server.service.keys.token}")
     return page
 
@@ -78,14 +78,15 @@ def main():
     into = parser.parse_args().into
     with demo_server() as (server, shop), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_chromium())
-        page = signed_in(browser, server, height=720)
+        page = signed_in(browser, server, height=690)
         page.screenshot(path=into / "watches.png")
         pick_the_price(page, shop)
+        page.evaluate("document.activeElement.blur()")
         page.screenshot(path=into / "assistant.png")
         for name, path, scheme, height in (
-            ("watch", "/watches/Desk%20lamp", "light", 900),
-            ("rows", "/watches/Catalogue?view=side", "dark", 860),
-            ("crawl", "/crawls/Lamp%20shop?tab=extraction", "light", 720),
+            ("watch", "/watches/Desk%20lamp", "light", 828),
+            ("rows", "/watches/Catalogue?view=side", "dark", 702),
+            ("crawl", "/crawls/Lamp%20shop?tab=extraction", "light", 610),
         ):
             page = signed_in(browser, server, height=height, scheme=scheme)
             page.goto(server.url + path)
