@@ -7,22 +7,24 @@ from groups import load_page, report_times
 from split import is_held_out, page_sites
 
 from pagehound.page.urls import resolve
+from pagehound.rules.join import next_url
 from pagehound.suggest.next_page import next_link
 
 
 def address(page, element):
     link = element.closest("a") or element.select_one("a") or element
     href = (link.attr("href") or "").strip()
+    if not href or href.startswith(("#", "javascript:")):
+        href = link.attr("data-href") or link.attr("data-url") or href
     return (resolve(href, page.base_url) or href).partition("#")[0]
 
 
 def is_right(page, label):
-    """Whether the suggested selector's first match leads where a labelled link does, or there is neither."""
+    """Whether the suggested selector, as a watch follows it, leads where a labelled link does, or there is neither."""
     found, tree = next_link(page), page.tree()
     if not found or not label:
         return not found and not label
-    matches = tree.xpath(found.css) if found.css.startswith(("/", "(")) else tree.select(found.css)
-    return bool(matches) and address(page, matches[0]) in {address(page, link) for link in tree.select(label)}
+    return next_url(page, found.css) in {address(page, link) for link in tree.select(label)}
 
 
 def main():

@@ -33,6 +33,10 @@ PAGERS = {
     "icon": lambda n: numbers(n) + onward(n, '<a href="{}"><i class="fa fa-angle-right"></i></a>'),
     "arrows": lambda n: numbers(n) + onward(n, '<a href="{}">›</a> <a href="?page=12">»</a>'),
     "older posts": lambda n: onward(n, '<a href="{}">← Older posts</a>') + f'<a href="?page={n - 1}">Newer →</a>',
+    "unknown words": lambda n: onward(n, '<a href="{}">Eteenpäin tästä</a>') + f'<a href="?page={n - 1}">Taakse</a>',
+    "font icon": lambda n: onward(n, '<a href="{}">Next \uf105</a>'),
+    "script's address": lambda n: onward(n, '<a href="javascript:;" data-href="{}">Next</a>'),
+    "button": lambda n: onward(n, '<button data-url="{}">Load more</button>'),
     "numbers": numbers,
     "linked numbers": lambda n: numbers(
         n, '<li class="active"><a href="#">{}</a></li>', '<li><a href="?page={0}">{0}</a></li>'

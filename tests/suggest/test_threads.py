@@ -79,6 +79,28 @@ def test_the_group_of_a_new_thread_finds_the_later_replies(count):
     assert texts({"groups": suggest_groups(thread(boxed, count))}, thread(boxed, 5)) == TEXTS
 
 
+DISCUSSIONS = "".join(
+    f'<div class="more"><a href="/t/{n}"><h4>What to plant by a pond, part {n}</h4></a>{byline(n % 5)}'
+    f"<p>{f'What number {n} of our series tells about ponds. ' * 3}</p></div>"
+    for n in range(12)
+)
+
+
+@pytest.mark.parametrize("post", [boxed, question_apart])
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_short_thread_comes_before_the_teasers_of_other_threads(post, count):
+    posts = "".join(map(post, range(count)))
+    page = Page(f"<title>Pump noise</title><div><h2>Pump noise</h2>{posts}</div><div>{DISCUSSIONS}</div>")
+    assert texts({"groups": suggest_groups(page)}, page) == TEXTS[:count]
+    assert texts(learn(page, [("text", TEXTS[1])]), page) == TEXTS[:count]
+
+
+def test_on_a_forum_the_post_above_the_comments_is_the_first():
+    posts = "".join(question_apart(n).replace("answer", "comment") for n in range(5))
+    page = Page(f"<title>Pump noise | Garden Forum</title><h1>Pump noise</h1>{posts}")
+    assert texts({"groups": suggest_groups(page)}, page) == TEXTS
+
+
 def test_an_article_is_not_the_first_of_its_comments():
     page = thread(lambda n: question_apart(n).replace("answer", "comment"), 5)
     assert texts({"groups": suggest_groups(page)}, page) == TEXTS[1:]

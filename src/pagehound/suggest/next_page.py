@@ -16,6 +16,7 @@ from pagehound.suggest.naming import STABLE, classes_of, is_generated, is_state,
 from pagehound.suggest.paging import (
     ONWARD_NAME,
     Numbering,
+    is_numbered_after,
     label_weight,
     numbering_around,
     pages_ahead,
@@ -34,7 +35,8 @@ _ICON = re.compile("right", re.IGNORECASE)
 _BACKWARD_NAMES = frozenset(("prev", "previous", "first", "last", "end"))
 _LIVE = '[href]:not([href="#"], .disabled, .disabled *)'
 """On the last page the link often stays, greyed out."""
-_LIVE_PATH = "[@href != '#'][not(contains(concat(@class, ../@class), 'disabled'))]"
+_ENABLED_PATH = "[not(contains(concat(@class, ../@class), 'disabled'))]"
+_LIVE_PATH = f"[@href != '#']{_ENABLED_PATH}"
 
 
 class NextLink(Struct, frozen=True):
@@ -62,7 +64,24 @@ def next_link(page: Page) -> NextLink | None:
         for selector in (selector for link in same[:_MOST_TRIED] for selector in _selectors(link)):
             if _all_lead_to(url, selector, tree, page):
                 return NextLink(selector, url)
-    return None
+    return next(_scripted_links(page, tree), None)
+
+
+def _scripted_links(page: Page, tree: Document) -> Iterator[NextLink]:
+    """Buttons that leave the address in a data attribute, for a script to follow."""
+    for attribute in ("data-href", "data-url"):
+        for button in tree.select(f":is(a, button)[{attribute}*='/'], :is(a, button)[{attribute}^='?']"):
+            is_marked = button.attr("rel") == "next"
+            said = label_weight(collapse(button.text), [])
+            test = "@rel = 'next'" if is_marked else _text_test(button)
+            if not test or not (is_marked or said > 0) or _is_disabled(button):
+                continue
+            address = button.attr(attribute) or ""
+            url = resolve(address, page.base_url) or address
+            weight = said + _name_weight(button) + _place_weight(button, None, False) + _address_weight(page.url, url)
+            path = f"//{button.tag}[{test}]{_ENABLED_PATH}/@{attribute}"
+            if weight >= _ENOUGH and tree.xpath(f"count({path}[. != string({path})])") == 0:
+                yield NextLink(path, url)
 
 
 def _all_lead_to(url: str, selector: str, tree: Document, page: Page) -> bool:
@@ -86,6 +105,8 @@ def _links(page: Page, tree: Document) -> Iterator[_Link]:
             continue
         text = collapse(element.text)
         said, named = label_weight(text, _captions(element)), _name_weight(element)
+        if not said and "page" in href and re.search(r"[^\W\d]", text):
+            said = 1.0 * is_numbered_after(page.url, _target(element, page))
         if (said > 0 or named > 0 or text.isdecimal()) and not _is_disabled(element):
             url = _target(element, page)
             if url.partition("#")[0] != (page.url or "").partition("#")[0]:
@@ -123,7 +144,8 @@ def _name_weight(link: Element) -> float:
         and len(list(islice(parent.iter_elements("a"), 2))) == 1
     ):
         names += " " + _names(parent)
-    return 2.0 * bool(ONWARD_NAME.search(names) and "prev" not in names.lower())
+    names = names.lower()
+    return 0 if "prev" in names else 2.5 if "next" in names else 2.0 * bool(ONWARD_NAME.search(names))
 
 
 def _wrappers(link: Element, count: int) -> list[Element]:

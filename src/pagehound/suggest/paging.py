@@ -13,17 +13,20 @@ ONWARD_NAME = re.compile(r"next|older|forward|(?:chevron|angle|arrow|caret)[-_]?
 _NEXT = (
     r"next|n[äa]e?chste[rs]?|weiter|vor(?:wärts)?|suivante?s?|siguientes?|seguinte|pr[óo]xim[ao]s?|successiv[aoei]"
     r"|avanti|prossim[ao]|volgende|nästa|neste|næste|seuraava|nast[eę]pn[aey]|dalej|další|ďalšia|következő"
-    r"|următoarea|înainte|sonraki|ileri|след(?:ующ\w+)?|впер[её]д|далее|дальше|наступна|далі|напред|επόμεν[ηο]"
+    r"|următoare?a?|sl[ij]*ede[ćc][ai]|naslednja|järgmine|kitas|nākamā"
+    r"|înainte|sonraki|ileri|след(?:ующ\w+)?|впер[её]д|далее|дальше|наступна|далі|напред|επόμεν[ηο]"
     r"|التالية?|بعدی?|הבא|अगला|ถัดไป|tiếp|berikutnya|selanjutnya|다음|次の?|下一?[页頁]|后一?页"
 )
 _PAGE = r"pages?|seite|p[áa]gina|sida|side|sivu|stron[ay]|str[áa]nka|oldal|sayfa|страница|сторінка|صفحه|الصفحة|trang"
 _NEXT_LABEL = re.compile(
-    rf"(?:(?:go to|goto|show|view|zur|aller à la|ir a la) )?(?:the )?(?:(?:{_PAGE}) )?(?:{_NEXT})"
-    rf"(?: ?(?:{_PAGE}|results|\d+(?: ?\w+)?|ページ|페이지))?へ?"
+    rf"(?:(?:go to|goto|show|view|zur|eine|aller à la|ir a la) )?(?:the )?(?:(?:{_PAGE}) )?(?:(?:{_NEXT}) ?){{1,2}}"
+    rf"(?: ?(?:{_PAGE}|(?:page of )?results|\d+(?: ?\w+)?|ページ|페이지))?へ?"
 )
 _MORE_LABEL = re.compile(
     r"(?:(?:show|load|view|see) )?(?:older|ältere|more|mehr)(?: \w+){0,2}"
     r"|(?:\w+ )?(?:plus anciens|antigu[ao]s|antig[ao]s|più vecchi|meno recenti)|oudere?(?: \w+)?"
+    r"|(?:starsze|starší|äldre|eldre|ældre|vanhemmat|régebbi) \w+|(?:過去|以前|古い)の?(?:投稿|記事)"
+    r"|(?:показать|загрузить) ещ[её]|(?:ver|cargar|mostrar|carregar) m[áa]i?s|(?:voir|afficher) plus|もっと見る"
     r"|(?:next|previous) (?:posts|entries)"
 )
 _OTHER_LABEL = re.compile(
@@ -34,12 +37,13 @@ _ARROWS = frozenset((">", "›", "»", "→", "❯", "▶", "►", "⟩", "〉",
 _NUMBER = re.compile(r"[0-9]{1,6}")
 _LARGEST_PAGER = 120
 """In elements."""
-_CURRENT = ("current", "active", "selected")
+_CURRENT = ("current", "active", "selected", r"\bcur\b")
 _PAGE_NUMBER = re.compile(
     r"(?:[?&;](?:\w*(?:page|pagin|seite|strona)\w*|p|pg|pn)=|[/_.-](?:page|pagina|seite|strona|index|p)[/_-]?)(\d{1,5})(?!\w)",
     re.IGNORECASE,
 )
-_OFFSET = re.compile(r"[?&;](?:\w*(?:start|offset)|skip|from|st)=(\d{1,9})\b", re.IGNORECASE)
+_PLAIN_PAGE = re.compile(r"(?:/page/|[?&]paged?=)([0-9]{1,5})\b")
+_OFFSET = re.compile(r"[?&;](?:\w*(?:start|offset)|skip|from|st|\w*index)=(\d{1,9})\b", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(.*\D)(\d{1,4})(\D{0,6})")
 
 
@@ -58,11 +62,14 @@ def _weight(label: str) -> float:
         return 0.0
     if label in _ARROWS or label == ">>":
         return 1.5 if label in ("»", ">>") else 2.0
-    words = " ".join(re.findall(r"[^\s<>«»‹›←→.…|\[\]()❯▶►]+", label.lower()))
+    said = re.sub(
+        r"\bctrl\b|(?:chevron|keyboard|navigate|arrow)_[a-z_]+", " ", label.lower()
+    )  # a shortcut, or the name of a font's icon
+    words = " ".join(re.findall(r"[\w\u0900-\u0e7f]+", said))
     if _NEXT_LABEL.fullmatch(words):
         return 4.0
     if _MORE_LABEL.fullmatch(words):
-        return 1.5 if "more" in words or "mehr" in words else 3.0
+        return 1.5 if re.search("more|mehr|ещ|m[áa]i?s$|plus$|もっと", words) else 3.0
     return -3.0 if _OTHER_LABEL.search(words) else 0.0
 
 
@@ -103,6 +110,14 @@ def _current_step(number: Text) -> str | None:
             if found:
                 return f"*[contains(@class, '{found[0]}')][number(.) > 0]"
     return "text()[number(.) > 0][not(ancestor::a[@href])]" if number.closest("a[href]") is None else None
+
+
+def is_numbered_after(here: str | None, there: str) -> bool:
+    """Whether an address is the other with the next page's number, whatever language its link is in."""
+    old, new = (_PLAIN_PAGE.search(url) for url in (here or "", there))
+    if not here or not new or int(new[1]) != (int(old[1]) if old else 1) + 1:
+        return False
+    return _PLAIN_PAGE.sub("", here).rstrip("/") == _PLAIN_PAGE.sub("", there).rstrip("/")
 
 
 def pages_ahead(here: str | None, there: str) -> int | None:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from turbohtml import Document, Element, Text
 
+from pagehound.page.text import collapse
 from pagehound.suggest.naming import classes_of, words_of
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -85,7 +87,9 @@ class Outline:
             pending += [(child, box) for child in reversed(_read_children(box))]
         self._measure()
         self.kinds = [box.kind for box in self.boxes]
-        self.heading = next((box for box in self.boxes if box.tag == "h1" and box.length > box.link_length), None)
+        title = tree.select_one("head > title")
+        self.title = collapse(title.text) if title else ""
+        self.heading = self._main_heading()
         self.box_of = {box.element: box for box in self.boxes}
         self._mark_furniture()
 
@@ -128,6 +132,13 @@ class Outline:
                 parent.length += box.length
                 parent.link_length += box.link_length
                 parent.images += box.images
+
+    def _main_heading(self) -> Box | None:
+        """An `<h1>` that is no link, or else a lesser heading that the window's title begins with."""
+        headings = [box for box in self.boxes if box.tag in HEADINGS]
+        main = (box for box in headings if box.tag == "h1" and box.prose)
+        lesser = (box for box in headings if box.length > 8 and self.title.startswith(collapse(box.element.text)))
+        return next(chain(main, lesser), None)
 
     def _mark_furniture(self) -> None:
         """A wrapper around most of the page is not furniture, though its class may say `has-sidebar`."""

@@ -11,7 +11,10 @@ _TITLE_WORDS = frozenset(("title", "name", "headline", "heading", "subject", "ti
 _AUTHOR = re.compile("author|user(?:name)?$|byline|poster|nick|member$|creator|reviewer|^fn$|^by$")
 _PERSON = re.compile(f"{_AUTHOR.pattern}|avatar|profile")
 _NOT_A_NAME = frozenset(("title", "rank", "avatar", "count", "status", "location", "date", "posts", "badge"))
-_PROFILE_URL = re.compile(r"\b(?:u|users?|members?|memberlist|profiles?|authors?|people|showuser)\b[/.?=-]", re.I)
+_PROFILE_URL = re.compile(
+    r"\b(?:u|users?|members?|memberlist|profile?s?|authors?|people|showuser|perfil|mitglied(?:er)?|membres?)\b[/.?=-]",
+    re.IGNORECASE,
+)
 _CURRENCY = r"(?:[$€£¥₹₽₩₺₴₪฿円元]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|PLN|SEK|NOK|DKK|INR|kr|zł|Kč|Ft|lei|руб|грн|Rs)\b)"
 _PRICE = re.compile(rf"{_CURRENCY}\.? ?\d|\d[.,-]* ?{_CURRENCY}")
 _DATE = re.compile(
@@ -19,7 +22,7 @@ _DATE = re.compile(
     r"|\b\d\d?(?:\.|st|nd|rd|th)?[ -](?:de )?[^\W\d]{3,}\.?,?[ -](?:de )?(?:19|20)\d\d\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?(?:st|nd|rd|th)?\b"
     r"|\b\d\d?(?:st|nd|rd|th)? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"|\b(?:ago|yesterday|today|назад)\b|\b(?:vor|hace|il y a) \d",
+    r"|\b(?:ago|yesterday|today|назад)\b|\b(?:vor|hace|il y a) \d|^\d\d? ?(?:[hdwy]|mo|min|hr|yr)s?$",
     re.IGNORECASE,
 )
 _DATE_WORDS = frozenset(("date", "time", "published", "posted", "created", "timestamp", "age", "datetime"))
@@ -73,7 +76,7 @@ def link_of(slots: list[Slot], title: Slot | None) -> Slot | None:
 
 
 def tells_a_date(box: Box) -> bool:
-    return box.tag == "time" or (4 < len(box.own_text) < 80 and bool(_DATE.search(box.own_text)))
+    return box.tag == "time" or (1 < len(box.own_text) < 80 and bool(_DATE.search(box.own_text)))
 
 
 def names_a_person(box: Box) -> bool:

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pagehound.suggest.groups.outline import Box, Outline, without_digits
 from pagehound.suggest.groups.shapes import conforming, is_grid_line, likeness, named, spread, usual_shape
 from pagehound.suggest.groups.tables import has_headings, is_heading_row
-from pagehound.suggest.groups.threads import POSTLIKE, only_post, opening_post, postlikeness
+from pagehound.suggest.groups.threads import POSTLIKE, are_teasers, only_post, only_reply, opening_post, postlikeness
 
 _NEVER_ROWS = frozenset(("tbody", "thead", "tfoot", "th", "img", "button", "label", "b", "i", "em", "strong"))
 _MOST_EXAMINED = 80
@@ -54,17 +55,27 @@ def ranked_row_sets(outline: Outline, around: Sequence[Box] = ()) -> list[RowSet
     alike = {tuple(rows) for rows in _alike(outline) if len(rows) > 1 and _may_cover(rows, around)}
     promising = sorted(alike, key=lambda rows: (not _cover(rows, around), -_promise(rows), rows[0].start, len(rows)))
     found = [row_set for rows in promising[:_MOST_EXAMINED] if (row_set := _examine(outline, rows))]
-    if not any(each.are_posts and not each.rows[-1].furniture for each in found) and not around:
-        found += _lone_post(outline, found)
-    return sorted((each for each in found if _cover(each.rows, around)), key=lambda each: -each.score)
+    found.sort(key=lambda each: -each.score)
+    first = _thread(outline, found, with_lone_post=not around)
+    if first:
+        best = found[0] if found else first
+        found = [replace(first, score=best.score), *(each for each in found if each is not first)]
+    return [each for each in found if _cover(each.rows, around)]
 
 
-def _lone_post(outline: Outline, found: list[RowSet]) -> list[RowSet]:
-    """A thread with no replies yet is watched for them, so its one post comes first."""
-    post = only_post(outline)
-    if post is None or any(post in each.rows for each in found):
-        return []
-    return [RowSet([post], outline.shape(post), 1, 3, True, max((each.score for each in found), default=0) + 1)]
+def _thread(outline: Outline, ranked: list[RowSet], with_lone_post: bool) -> RowSet | None:
+    """A thread too short to score well: it is watched for more replies, so it still comes first."""
+    has_teasers = bool(ranked) and are_teasers(outline, ranked[0].rows)
+    end = ranked[0].rows[0].start if has_teasers else len(outline.boxes)
+    for each in ranked:
+        last = each.rows[-1]
+        if each.are_posts and each.regularity >= 0.6 and last.end <= end and not last.furniture:
+            return each if has_teasers and not are_teasers(outline, each.rows) else None
+    rows = only_reply(outline)
+    post = only_post(outline) if with_lone_post and not rows else None
+    if post and not any(post in each.rows for each in ranked):
+        rows = [post]
+    return RowSet(rows, outline.shape(rows[-1]), 1, 3, True, 1) if rows else None
 
 
 def _may_cover(rows: Sequence[Box], boxes: Sequence[Box]) -> bool:
@@ -145,7 +156,7 @@ def _examine(outline: Outline, candidates: Sequence[Box]) -> RowSet | None:
     if values > 2 and (opening := opening_post(outline, rows, usual)):
         rows = [opening, *rows]
     prominence = _prominence(outline, rows)
-    score = quality * _content(rows) * _certainty(rows, usual) * prominence * (1 + postlike * prominence)
+    score = quality * _content(rows, posts) * _certainty(rows, usual) * prominence * (1 + postlike * prominence)
     return RowSet(rows, usual, regularity, values, posts, score) if score else None
 
 
@@ -165,7 +176,8 @@ def _kinship(rows: list[Box]) -> float:
     if not any(one.holds(other) for one, other in pairwise(rows)):
         commonest = max(commonest, *places.values())
     identified = all(row.element.attr("id") for row in rows[:5])
-    return min(1, (commonest + 1) / len(rows)) ** 2 * (1.1 if identified else 1)
+    are_siblings = all(row.parent is rows[0].parent for row in rows)
+    return min(1, (commonest + 1) / len(rows)) ** 2 * (1.1 if identified else 1) * (1.02 if are_siblings else 1)
 
 
 def _certainty(rows: list[Box], usual: set[str]) -> float:
@@ -173,13 +185,14 @@ def _certainty(rows: list[Box], usual: set[str]) -> float:
     return 1 - 1 / (len(rows) * (1 + len(named(usual)) / 5))
 
 
-def _content(rows: list[Box]) -> float:
+def _content(rows: list[Box], are_posts: bool) -> float:
     """The rows' weight together, where one giant counts for no more than three of the rest."""
     nested = _nested_lengths(rows)
     weights = [_weight(row, nested[row]) for row in rows]
     ceiling = 3 * statistics.median_low(weights)
     total = sum(min(weight, ceiling) for weight in weights)
-    return total * (0.8 if any(nested.values()) else 1)
+    are_replies = are_posts and len({row.kind for row in rows}) == 1
+    return total * (0.8 if any(nested.values()) and not are_replies else 1)
 
 
 def _variation(outline: Outline, rows: list[Box], usual: set[str]) -> tuple[int, float]:

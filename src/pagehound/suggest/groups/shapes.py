@@ -74,7 +74,8 @@ def _one_phase(rows: dict[Box, set[str]]) -> dict[Box, set[str]]:
         return rows
     boxes = list(rows)
     fullest = sorted(boxes, key=lambda row: row.length)[len(rows) * 5 // 6]
-    period, alike = apart.index(max(apart)) + 1, (apart[0] + max(apart)) / 2
+    alike = (apart[0] + max(apart)) / 2
+    period = next(gap for gap, fit in enumerate(apart, 1) if fit > (alike + max(apart)) / 2)
     turn = (rows[boxes[(boxes.index(fullest) + step) % len(boxes)]] for step in range(1, period))
     others = [shape for shape in turn if likeness(shape, rows[fullest]) < alike]
     return {

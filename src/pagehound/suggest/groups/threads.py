@@ -13,8 +13,11 @@ POSTLIKE = 0.75
 
 _BOXES_READ = 300
 _REPLIES = re.compile(r"\b(?:answer|repl[yi]|response|post|message|antwort)")
+_FORUM = re.compile(r"[-–|:•·»] .{0,40}(?:forums?|foros?|fórum|форум|community|discussions?)\b", re.IGNORECASE)
+"""In the site's name, which follows the subject in a window's title."""
 _POST_ID = re.compile(r"#(?:js-|el)?(?:p|post|msg|message|comment)[-_]?", re.IGNORECASE)
 _NEAR = 600
+_LONGEST_TEASER = 700
 _BLOCKS = frozenset(("div", "td", "section", "article", "dd"))
 _WRITTEN = frozenset(("p", "pre", "code", "ul", "ol", "li"))
 
@@ -29,6 +32,22 @@ def postlikeness(outline: Outline, rows: list[Box]) -> float:
     return min(1.5 * written / len(sample), 1) * (dated / len(sample)) ** 2
 
 
+def are_teasers(outline: Outline, rows: list[Box]) -> bool:
+    """Whether the rows each lead to a page of their own, by a title that no other has."""
+    sample = spread(rows, 8)
+    titles = set()
+    for row in sample:
+        boxes = outline.boxes[row.start : min(row.end, row.start + _BOXES_READ)]
+        first = next((box for box in boxes if len(box.own_text) > 20), None)
+        if first and first.linked and "#" not in _address(first):
+            titles.add(first.own_text.removeprefix("Re: "))
+    return len(titles) > max(1, 0.6 * len(sample)) and all(row.length < _LONGEST_TEASER for row in sample)
+
+
+def _address(box: Box) -> str:
+    return next((each.element.attr("href") or "" for each in box.lineage() if each.tag == "a"), "")
+
+
 def _byline_before(outline: Outline, row: Box, rows: set[Box]) -> list[Box]:
     """The boxes of a short sibling before the row, where a post takes several."""
     before = next((box for box in outline.boxes[row.start - 1].lineage() if box.parent is row.parent), None)
@@ -38,7 +57,7 @@ def _byline_before(outline: Outline, row: Box, rows: set[Box]) -> list[Box]:
 
 def opening_post(outline: Outline, rows: list[Box], usual: set[str]) -> Box | None:
     """A post before these that stands apart. Its body has the name of theirs, or it is signed and dated."""
-    if sum(row.prose - row.link_length for row in rows) < 0:
+    if sum(row.prose - row.link_length for row in rows) < 0 or are_teasers(outline, rows):
         return None
     earlier = [box for box in outline.boxes[: rows[0].start] if box.end <= rows[0].start and not box.furniture]
     return _built_alike(outline, earlier, rows, usual) or _below_heading(outline, earlier, rows)
@@ -55,10 +74,11 @@ def _built_alike(outline: Outline, earlier: list[Box], rows: list[Box], usual: s
 
 
 def _below_heading(outline: Outline, earlier: list[Box], rows: list[Box]) -> Box | None:
-    """Only above replies: what stands above comments or reviews is an article or a product."""
+    """Outside a forum only above replies: what stands above comments or reviews is an article or a product."""
     heading, reply = outline.heading, rows[0]
     names = " ".join(word for box in (*islice(reply.lineage(), 3), *reply.children) for word in words_on(box))
-    if heading is None or "comment" in names or not _REPLIES.search(names) or postlikeness(outline, rows) < POSTLIKE:
+    is_thread = _FORUM.search(outline.title) or (_REPLIES.search(names) and "comment" not in names)
+    if heading is None or not is_thread or (len(rows) > 1 and postlikeness(outline, rows) < POSTLIKE):
         return None
     texts = (box for box in earlier if box.start >= heading.end and not box.linked and len(box.own_text) > 30)
     text = max(texts, key=lambda box: len(box.own_text), default=None)
@@ -74,6 +94,22 @@ def only_post(outline: Outline) -> Box | None:
     if post is None or sum((box.series, box.tag) == (post.series, post.tag) for box in outline.boxes) > 1:
         return None
     return post if _is_signed(outline, post) else None
+
+
+def only_reply(outline: Outline) -> list[Box]:
+    """A question and its one answer, which may have nothing in common but that both are signed."""
+    later = outline.boxes[outline.heading.end :] if outline.heading else []
+    replies = (box for box in later if box.prose > 20 and box.children and not box.furniture and _is_reply(box))
+    signed = [box for box in islice(replies, 10) if _is_signed(outline, box)]
+    if not signed or not signed[0].holds(signed[-1]):
+        return []
+    reply = [box for box in signed if 2 * box.length > signed[0].length][-1]
+    opening = opening_post(outline, [reply], outline.shape(reply))
+    return [opening, reply] if opening else []
+
+
+def _is_reply(box: Box) -> bool:
+    return not {"answer", "reply", "response", "antwort"}.isdisjoint(words_on(box))
 
 
 def _wrappers(box: Box, reply: Box) -> list[Box]:
