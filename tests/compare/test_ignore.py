@@ -8,8 +8,7 @@ from pagehound.errors import ConfigError
 
 
 def same(old, new, rules=()):
-    ignore = read(list(rules), Ignore)
-    return ignore.normalise(old) == ignore.normalise(new)
+    return read(list(rules), Ignore).same(old, new)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +41,29 @@ def test_a_stamp_that_ages_is_no_change(ages):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        ("3 years ago", "2 minutes ago"),
+        ("5 minutes ago", "4 minutes ago"),
+        ("yesterday", "today"),
+        ("vor 3 Tagen", "gerade eben"),
+        ("3日前", "2時間前"),
+    ],
+)
+def test_a_stamp_that_starts_again_is_a_change(old, new):
+    assert not same(f"Restocked {old}", f"Restocked {new}")
+    assert not same([{"at": old}], [{"at": new}])
+    assert same(old, new, ["times"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("47 hours ago", "1 day ago"), ("3 hours ago", "today"), ("5 minut temu", "dzisiaj")]
+)
+def test_a_stamp_that_is_rounded_down_has_not_started_again(old, new):
+    assert same(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
         ("Ships in 3 days", "Ships in 5 days"),
         ("30 days", "14 days"),
         ("30 days 2 hours ago", "14 days 2 hours ago"),
@@ -60,6 +82,7 @@ def test_a_stamp_that_ages_is_no_change(ages):
         ("a\nb", "b\na"),
         (["a", "b"], ["b", "a"]),
         ([""], []),
+        (1, True),
     ],
 )
 def test_nothing_else_is_ignored_unasked(old, new):
@@ -118,7 +141,7 @@ def test_white_space_is_no_change(words, space):
     assert same(" ".join(words), space + space.join(words))
 
 
-lines = st.lists(st.sampled_from(["a", "b", "a b", "", " ", "5 minutes ago", "1 hour ago", "ad 1"]), max_size=7)
+lines = st.lists(st.sampled_from(["a", "b", "a b", "", " ", "5 minutes ago", "5 mins ago", "ad 1"]), max_size=7)
 
 
 @given(lines, lines, lines, st.sampled_from([Ignore(), Ignore(text=("ad",)), Ignore(presets=("order",))]))

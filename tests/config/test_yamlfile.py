@@ -47,14 +47,16 @@ BOMB = "a: &a [x, x, x]\n" + "".join(
         ("fields:\n  a: #price\n", 2, "starts with #"),
         ("fields:\n  a: {css: h1, h2}\n", 2, "holds a comma"),
         ("fields:\n  a: h1\n  a: h2\n", 3, "given twice"),
-        ("fields:\n\ta: h1\n", 2, "indent with spaces"),
+        ("fields:\n\ta: h1\n", 2, "not tabs"),
+        ("```yaml\nfields: {a: h1}\n```\n", 1, "remove the ```"),
+        ("fields:\n  a:\xa0h1\n  b: h2\n", 3, "no-break space"),
         ('fields:\n  a: {regex: "\\d+"}\n', 2, "single quotes"),
         ("fields:\n  a: h1\n---\nfields: {}\n", 3, "second YAML document"),
         ("fields:\n  é: h1\n".encode("cp1252"), 2, "UTF-8"),
         ("a: " + "[" * 100_000, 1, "nest"),
         (BOMB, 7, "aliases"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_mistake_is_told_with_file_and_line(tmp_path, content, line, words):
     with pytest.raises(ConfigError) as refusal:

@@ -264,3 +264,38 @@ def test_a_caller_can_traverse_in_memory_with_validators_and_known_pages(site, p
     while not frontier.standing.ended:
         pool.pump()
     assert visited == [("/", 304), ("/known", 200), ("/stored", 200)]
+
+
+def test_a_long_number_is_no_session_id(site, crawl):
+    stories = [f"/story?sid=2027010418300012{number}" for number in (3, 4)]
+    site["/"] = links(*stories, f"/?sid={'a1' * 16}")
+    assert list(crawl()) == ["/", *stories]
+
+
+def test_each_url_of_a_list_gets_its_row(site, crawl):
+    paths = ["/?utm_source=1", "/"]
+    assert list(crawl(start=[site.url(path) for path in (*paths, "/#top")])) == paths
+
+
+def test_a_query_is_sent_in_the_encoding_of_its_page(site, crawl):
+    site["/"] = Reply(links("/é?q=café").encode("cp1252"), content_type="text/html; charset=windows-1252")
+    assert list(crawl()) == ["/", "/%C3%A9?q=caf%E9"]
+
+
+def test_a_redirects_target_that_is_refused_counts_as_left_out(site, crawl, crawls):
+    site.pages |= {"/": links("/r", "/x"), "/r": moved("/private"), "/x": moved("/excluded")}
+    site["/robots.txt"] = text("User-agent: *\nDisallow: /private")
+    crawl(exclude=["/excluded"])
+    assert crawls.status("site").left_out == {"robots": 1, "excluded": 1}
+
+
+def test_resuming_tries_a_failed_start_again(site, crawl, crawls, pool):
+    assert crawl()["/"].status == 404
+    site.pages |= {"/": links("/a"), "/a": "A"}
+    assert [record.status for record in crawls.resume("site", pool=pool)] == [200, 200]
+
+
+def test_a_next_selector_that_finds_nothing_is_told(site, crawl, crawls):
+    site["/"] = links("/2")
+    crawl(next=".nxt")
+    assert "finds no link" in crawls.status("site").notes[0]

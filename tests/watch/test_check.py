@@ -286,3 +286,48 @@ def test_a_repair_is_proposed_and_continues_the_history(site, hound, see):
     assert hound.status(name).missing == ["price"]
     assert hound.repair(name)["price"].value == 17.5
     assert see(page("cost", "17.50")).message == "price: 19.9 → 17.5"
+
+
+def test_an_element_that_loses_its_text_is_missing(site, hound, hook, see):
+    hound.add(site.url(), {"fields": {"price": ".price"}}, when="price < 100", notify=hook.url)
+    see(product("150"))
+    assert [change["kind"] for change in changes(see(product("")))] == ["missing"]
+    assert see(product("", more="<p>ad")).message == "price: still finds nothing"
+    assert see(product("90")).message == "price: 150 → 90"
+    assert [alert["reason"] for alert in hook.alerts] == ["missing", "changed"]
+
+
+def test_another_url_is_a_new_baseline_unless_the_page_had_moved(site, hound, see):
+    site.pages |= {"/other": product(2), "/moved": product(3)}
+    hound.add(site.url(), PRICE, name="lamp")
+    see(product(1))
+    hound.edit("lamp", url=site.url("/other"))
+    assert see("").outcome == "first"
+    del site.pages["/other"]
+    assert see("").outcome == "failed"
+    hound.edit("lamp", url=site.url("/moved"))
+    assert see("").message == "price: 2.0 → 3.0"
+
+
+def test_a_new_condition_that_holds_alerts_once(site, hound, hook, see):
+    hound.add(site.url(), PRICE, name="lamp", when="price < 100", notify=hook.url)
+    see(product(150))
+    hound.edit("lamp", when="price < 200")
+    assert [see(product(150)).outcome for _ in range(2)] == ["unchanged"] * 2
+    assert [(alert["reason"], alert["message"][:10]) for alert in hook.alerts] == [("holds", "price: 150")]
+
+
+def test_a_list_that_loses_its_next_link_is_told(site, hound, hook, see):
+    site["/2"] = posts((2, "b"))
+    hound.add(site.url(), POSTS, next=".next", when="added(posts)", notify=hook.url)
+    assert see(posts((1, "a")) + "<div class=next><a href=/2>on</a></div>").message == "posts: 2 rows"
+    for _ in range(2):
+        see(posts((1, "a")) + "<a href=/2>on</a>")
+    assert ["next: finds no link" in alert["message"] for alert in hook.alerts] == [True]
+
+
+def test_a_link_does_not_give_away_the_secret_in_its_pages_url(site, hound, monkeypatch):
+    monkeypatch.setenv("KEY", "hunter2zz")
+    site["/?key=hunter2zz"] = "<a href='#top'>up</a>"
+    hound.add(site.url("/?key=${KEY}"), {"fields": {"link": {"css": "a", "attr": "href", "as": "url"}}})
+    assert [result.message for result in hound.check()] == [f"link: {site.origin}/?key=${{KEY}}#top"]

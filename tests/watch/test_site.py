@@ -130,3 +130,35 @@ def test_a_replaced_file_holds_the_whole_site(site, shop, tmp_path):
     check()
     with (tmp_path / "site.csv").open(encoding="utf-8-sig") as file:
         assert sorted(row["price"] for row in csv.DictReader(file)) == ["", "", "2.0", "5.0"]
+
+
+def test_pages_whose_urls_hold_a_secret_are_watched_and_it_is_never_told(site, hound, monkeypatch):
+    monkeypatch.setenv("KEY", "hunter2zz")
+    start, second = "/?key=hunter2zz", "/?key=hunter2zz&p=2"
+    site.pages |= {start: index(f"'{second}'"), second: product(1)}
+    hound.add(site.url("/?key=${KEY}"), PRICE, crawl=True)
+    told = [hound.check()[0].message]
+    site[second] = product(2)
+    told.append(hound.check()[0].message)
+    site[start] = index()
+    told.append(hound.check()[0].message)
+    name = site.url("/?key=${KEY}&p=2")
+    assert told[:2] == ["2 pages", f"{name} price: 1.0 → 2.0"]
+    assert told[2].startswith(f"- page gone: {name} (nothing links to it")
+
+
+def test_a_page_that_robots_txt_comes_to_forbid_has_failed_and_its_links_stay(site, hook, shop):
+    check = shop()
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /more", content_type="text/plain")
+    assert [check().changes for _ in range(3)] == [[]] * 3
+    del site.pages["/robots.txt"]
+    check()
+    assert [alert["message"] for alert in hook.alerts] == [
+        f"{site.url('/more')} failed: robots.txt no longer allows it",
+        f"{site.url('/more')} works again",
+    ]
+
+
+def test_a_page_that_has_never_worked_is_named(site, shop):
+    site["/b"] = Reply("", 500)
+    assert shop()().message.startswith(f"{site.url('/b')} failed: HTTP 500")

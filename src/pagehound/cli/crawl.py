@@ -167,7 +167,7 @@ def _follow(crawls: "Crawls", run: "Run", given: Given) -> int:
         return 130
     if standing.ended != "start_failed":
         tell_checks(status)
-    return int(standing.ended == "start_failed")
+    return int(standing.ended == "start_failed" or bool(given["urls"] and standing.failed))
 
 
 @contextmanager

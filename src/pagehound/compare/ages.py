@@ -1,141 +1,21 @@
-"""Relative times that age, such as "5 minutes ago". Durations and times to come are news, so they stay."""
+"""Relative times, such as "5 minutes ago". One that ages is no change, but one that starts again is."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
-from msgspec import Struct
+from pagehound.compare.age_words import LANGUAGES
 
 _COUNT = r"(?<![\d.,:])\d{1,4}(?:[.,]\d)?\+?"
-_STEPS = ("year", "month"), ("month", "week"), ("week", "day"), ("day", "hour"), ("hour", "min")
-_HALVES = "|".join(rf"{large}s?(?:,| and) (?=\d+ {small})" for large, small in _STEPS)
-# The first half of "2 days, 3 hours ago" or "1h 5m ago". Any looser, and it could be a duration.
-_ENGLISH_LEAD = rf"(?:(?<!in )(?<!for )\d+(?: (?:{_HALVES})|d ?(?=\d+h )|h ?(?=\d+m )))?"
-
-
-class _Language(Struct, frozen=True):
-    """`form` places the length of time, `{}`. A line is searched only if it has one of `signs` or `words`."""
-
-    form: str
-    signs: str
-    units: str
-    words: str
-    counts: str = ""
-    about: str = ""
-    lead: str = ""
-    spaced: bool = True
-
-
-_LANGUAGES = (
-    _Language(
-        r"{} ago|(?:moments|seconds) ago|(?<!the )(?<!your )(?<!our )last (?:week|month|year)",
-        " ago|last week|last month|last year",
-        "s|m|h|d|w|y|mo|(?:sec|second|min|minute|hr|hour|day|wk|week|mo|month|yr|year|moment)s?",
-        "just now|today|yesterday",
-        "an?|one|two|three|four|five|six|seven|eight|nine|ten|(?:a )?few|a couple(?: of)?|several|half an",
-        "about|around|over|almost|nearly|less than|more than",
-        _ENGLISH_LEAD,
-    ),
-    _Language(
-        "vor {}",
-        "vor ",
-        "sek|sekunden?|min|minuten?|std|stunden?|tag|tagen|wochen?|monat|monaten|jahr|jahren",
-        "gerade eben|soeben|heute|gestern|vorgestern",
-        "eine[mr]|zwei|drei|wenigen|einigen|ein paar",
-        r"etwa|ca\.|über|fast|weniger als|mehr als",
-    ),
-    _Language(
-        "il y a {}",
-        "il y a ",
-        "s|h|j|secondes?|min|minutes?|heures?|jours?|semaines?|mois|ans?|instants?",
-        "à l'instant|à l’instant|aujourd'hui|aujourd’hui|avant-hier|hier",
-        "une?|deux|trois|quelques",
-        "environ|presque|plus de|moins de",
-    ),
-    _Language(
-        "hace {}",
-        "hace ",
-        "s|h|d|segundos?|min|minutos?|horas?|d[ií]as?|semanas?|mes|meses|años?|momentos?",
-        "ahora mismo|justo ahora|hoy|anteayer|ayer",
-        "una?|dos|tres|un[oa]s|pocos",
-        "casi|alrededor de|más de|menos de",
-    ),
-    _Language(
-        "há {}|{} atrás",
-        "há |atrás",
-        "s|h|d|segundos?|min|minutos?|horas?|dias?|semanas?|mês|meses|anos?",
-        "agora mesmo|há pouco|hoje|anteontem|ontem",
-        "uma?|dois|duas|alguns|poucos",
-        "quase|cerca de|mais de|menos de",
-    ),
-    _Language(
-        "{} fa",
-        "o fa|i fa|a fa|e fa|n fa",
-        "second[oi]|min|minut[oi]|or[ae]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]",
-        "proprio ora|poco fa|oggi|ieri",
-        "un['’]|una?|due|tre|pochi|qualche",
-        "circa|quasi|più di|meno di",
-    ),
-    _Language(
-        "{} geleden",
-        "geleden",
-        "seconden?|min|minuut|minuten|uur|uren|dag|dagen|week|weken|maand|maanden|jaar|jaren",
-        "zojuist|vandaag|eergisteren|gisteren",
-        "een|één|twee|een paar|enkele",
-        "ongeveer|bijna|meer dan|minder dan",
-    ),
-    _Language(
-        "(?:f[öo]r )?{} (?:sedan|siden)",
-        " sedan| siden",
-        r"sek\w*|min|minut\w*|tim\w*|dag\w*|døgn|veck\w+|u[gk]er?|mån\w*|år",
-        "i dag|idag|i går|igår",
-        "en|ett?|några|noen|få",
-    ),
-    _Language(
-        "(?:{}|sekundę|minutę|godzinę|dzień|tydzień|miesiąc|rok) temu",
-        " temu",
-        r"sek\w*|min|minut\w*|godz\w*|dzień|dni|tydzień|tygodni\w*|mies\w*|rok|lata?",
-        "przed chwilą|dzisiaj|dziś|przedwczoraj|wczoraj",
-        "kilka",
-    ),
-    _Language(
-        "(?:{}|секунду|минуту|час|день|неделю|месяц|год) (?:назад|тому)",
-        "назад|тому",
-        r"с|ч|д|сек\w*|мин\w*|хв\w*|час\w*|день|дн\w*|нед\w*|тиж\w*|мес\w*|міс\w*|год\w*|лет|рік|рок\w+",
-        "только что|щойно|сегодня|сьогодні|позавчера|вчера|вчора",
-        "несколько|кілька",
-        "около|почти|более|менее",
-    ),
-    _Language("{} önce", "önce", "sn|saniye|dk|dakika|sa|saat|gün|hafta|ay|yıl", "az önce|bugün|dün", "bir|birkaç"),
-    _Language("{} (?:yang )?lalu", " lalu", "detik|menit|jam|hari|minggu|bulan|tahun", "baru saja|kemarin"),
-    _Language("{} trước(?! khi| ngày)", "trước", "giây|phút|giờ|ngày|tuần|tháng|năm", "vừa xong|hôm nay|hôm qua"),
-    _Language(
-        "(?:منذ|قبل) (?:{}|دقيقة|دقيقتين|ساعة|ساعتين|يوم|يومين)(?! من)",
-        "منذ|قبل",
-        r"ثانية|ثوان\w*|دقيقة|دقائق|ساعة|ساعات|يوم\w?|أيام|أسبوع|أسابيع|شهر|أشهر|سنة|سنوات",
-        "للتو|أمس",
-    ),
-    _Language("{} पहले", "पहले", "सेकंड|मिनट|घंटा|घंटे|दिन|सप्ताह|हफ़्ते|महीने|साल|वर्ष", "अभी-अभी", "एक", spaced=False),
-    # After a month or an hour, or before these particles, the same characters set a deadline.
-    _Language(
-        r"(?<![月時时点點\d])(?<![月時时点點] )(?!\d{4}){}前(?!まで|から|より|に|の|后|後)",
-        "前",
-        "秒钟?|分[钟鐘]?|小[时時]|時間|天|日|週間?|周|[个個かヶカヵ]月|年",
-        "刚刚|剛剛|今天|昨天|前天|たった今|今日|一昨日|昨日",
-        "半|几|数",
-        "約|约",
-        spaced=False,
-    ),
-    _Language(
-        r"(?<![월시\d])(?<![월시] ){} ?전(?![가-힣])",
-        "전",
-        "초|분|시간|일|주|개월|달|년",
-        "방금 전|방금|오늘|어제",
-        spaced=False,
-    ),
-)
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_SECONDS |= {"month": 2_630_000, "year": 31_600_000}
+_LENGTH = re.compile(rf"\s*(\d+) ({'|'.join(_SECONDS)})[\d\sa-z]*ago")
+_TODAY = ("aujourd’hui", "dzisiaj", "dziś")
+"""The other words that dateparser does not know all mean that it was just now."""
+_DIGITS = re.compile(r"\d+")
 _SIGNS = [
     (sign, index)
-    for index, language in enumerate(_LANGUAGES)
+    for index, language in enumerate(LANGUAGES)
     for sign in f"{language.signs}|{language.words}".split("|")
 ]
 _ASCII_SIGNS = [pair for pair in _SIGNS if pair[0].isascii()]
@@ -143,21 +23,59 @@ _ASCII_SIGNS = [pair for pair in _SIGNS if pair[0].isascii()]
 
 def mask_ages(text: str) -> str:
     """Put one mark in place of each relative time. The lines of `text` have single spaces."""
-    lowered = text.lower()
-    found = [pair for pair in (_ASCII_SIGNS if text.isascii() else _SIGNS) if pair[0] in lowered]
-    if not found:
+    if not (places := _places(text)):
         return text
-    lines, lowered_lines = text.split("\n"), lowered.split("\n")
-    places = {(index, row) for sign, index in found for row, line in enumerate(lowered_lines) if sign in line}
-    for index, row in sorted(places):
+    lines = text.split("\n")
+    for row, index in places:
         # Each language has its own mark: French "hier" is not German "heute".
         lines[row] = _pattern(index).sub(f"\0{chr(0xE000 + index)}", lines[row])
     return "\n".join(lines)
 
 
+def any_younger(old: str, new: str) -> bool:
+    """Of two texts that are the same but for their relative times."""
+    pairs = zip(_ages(old), _ages(new), strict=False)
+    return any(before != after and _is_younger(before[1], after[1], after[0]) for before, after in pairs)
+
+
+def _places(text: str) -> list[tuple[int, int]]:
+    """The number of each line that may hold a relative time, with that of the language."""
+    lowered = text.lower()
+    found = [pair for pair in (_ASCII_SIGNS if text.isascii() else _SIGNS) if pair[0] in lowered]
+    lines = lowered.split("\n") if found else []
+    return sorted({(row, index) for sign, index in found for row, line in enumerate(lines) if sign in line})
+
+
+def _ages(text: str) -> Iterator[tuple[int, str]]:
+    lines = text.split("\n")
+    for row, index in _places(text):
+        yield from ((index, found[0].lower()) for found in _pattern(index).finditer(lines[row]))
+
+
+def _is_younger(before: str, after: str, language: int) -> bool:
+    if _DIGITS.sub("", before) == _DIGITS.sub("", after):  # most are, which spares loading dateparser
+        return [*map(int, _DIGITS.findall(after))] < [*map(int, _DIGITS.findall(before))]
+    was, now = _length(before, language), _length(after, language)
+    return bool(was and now and (now[0] + 1) * now[1] <= was[0] * was[1])
+
+
+@lru_cache(maxsize=4096)
+def _length(age: str, language: int) -> tuple[int, int] | None:
+    """A count, and its unit in seconds. None if it is vague."""
+    from dateparser.conf import settings
+    from dateparser.languages.loader import default_loader
+
+    if age in _TODAY:
+        return 0, _SECONDS["day"]
+    for locale in LANGUAGES[language].locales.split():
+        if found := _LENGTH.fullmatch(default_loader.get_locale(locale).translate(age, settings=settings)):
+            return int(found[1]), _SECONDS[found[2]]
+    return (0, 60) if age in LANGUAGES[language].words.split("|") else None
+
+
 @cache
 def _pattern(index: int) -> re.Pattern[str]:
-    language = _LANGUAGES[index]
+    language = LANGUAGES[index]
     count = f"{_COUNT} ?" + (f"|(?:{language.counts}) ?" if language.counts else "")
     length = rf"{language.lead}(?:{count})(?:{language.units})\.?"
     about = f"(?:(?:{language.about}) ?)?" if language.about else ""

@@ -1,6 +1,6 @@
 """What does not count as a change."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import compress, count
 from operator import ne
 from typing import Literal, get_args
@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import msgspec
 from msgspec import Struct
 
-from pagehound.compare.ages import mask_ages
+from pagehound.compare.ages import any_younger, mask_ages
 from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.compare.presets import MASKS, mask
 from pagehound.config.typed import nearest, normal_key
@@ -52,8 +52,17 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def same(self, old: Value, new: Value) -> bool:
         if isinstance(old, str) and isinstance(new, str):
-            return old == new or self._same_text(old, new)
-        return _sort_key(old) == _sort_key(new) or bool(self.normalise(old) == self.normalise(new))
+            return old == new or (self._same_text(old, new) and not self._starts_again(old, new))
+        if _sort_key(old) == _sort_key(new):
+            return True
+        return bool(self.normalise(old) == self.normalise(new)) and not self._starts_again(old, new)
+
+    def _starts_again(self, old: Value, new: Value) -> bool:
+        """Whether a relative time has become younger. A preset for numbers, times or order covers that too."""
+        if set(self.presets) - {"case"}:
+            return False
+        before, after = ("\n".join(self.strip(tidy_lines(text)) for text in _texts(value)) for value in (old, new))
+        return any_younger(before, after)
 
     def _same_text(self, old: str, new: str) -> bool:
         """Without regexes and presets each line stands alone, so the first few that differ mostly settle it."""
@@ -79,7 +88,7 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
             return sorted(items, key=_sort_key) if "order" in self.presets else items
         if "numbers" in self.presets and type(value) in (int, float):
             return mask("numbers", "0")
-        return value
+        return f"\0{value}" if isinstance(value, bool) else value  # or else true would equal 1
 
     def strip(self, text: str) -> str:
         """Drop the lines that hold one of `text`, and what `regex` matches."""
@@ -104,6 +113,14 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
                 text = mask(preset, text)
         lines = (text.casefold() if "case" in self.presets else text).split("\n")
         return " ".join(sorted(lines) if "order" in self.presets else lines)
+
+
+def _texts(value: Value) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value if isinstance(value, list) else (value[name] for name in sorted(value)):
+            yield from _texts(item)
 
 
 def _sort_key(value: Value) -> bytes:

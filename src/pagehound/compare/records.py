@@ -41,7 +41,8 @@ def compare(
     for name, rule in template.rules.items():
         if old and rule.dated_pattern and name not in edited and is_empty(new.value(name)):
             new.take(name, old)
-    absent = list(_absent(old, new, template))
+    unedited = None if old is None else msgspec.structs.replace(old, fields=_without(old.fields, edited))
+    absent = list(_absent(unedited, new, template, was_missing))
     missing = [rule_name(rule) for rule in absent]
     changes = [
         _went_missing(rule, None if rule[0] in edited or name in edited else old, new)
@@ -69,6 +70,10 @@ def compare(
     return Comparison(
         [*changes, _text_change(old.text, new.text, text_name(template), ignore)], missing, baseline, True
     )
+
+
+def _without(values: dict[str, Value], names: Collection[str]) -> dict[str, Value]:
+    return {name: value for name, value in values.items() if name not in names}
 
 
 def rule_name(rule: Rule) -> str:
@@ -106,25 +111,35 @@ def _essence(field: FieldSpec) -> FieldSpec:
     return msgspec.structs.replace(field, optional=False, keep="text" if field.keep == "lines" else field.keep)
 
 
-def _absent(old: Record | None, new: Record, template: Template) -> Iterator[Rule]:
-    spec = template.spec
+def _absent(old: Record | None, new: Record, template: Template, was_missing: Collection[str]) -> Iterator[Rule]:
+    """An element that has lost its text counts, as when a script has taken over filling it in."""
+    spec, before = template.spec, old or Record()
     if template.is_plain and old and old.groups.get(ENTRIES) and not new.groups.get(ENTRIES):
         yield ENTRIES, None
     for name, field in spec.fields.items():
-        if is_empty(new.fields[name]) and not (field.optional or template.fields[name].dated_pattern):
+        lost = is_empty(new.fields[name]) or (_is_blank(new.fields[name]) and not _is_blank(before.fields.get(name)))
+        if lost and not (field.optional or template.fields[name].dated_pattern):
             yield name, None
     for name, group in spec.groups.items():
         if rows := new.groups[name]:
-            needed = (column for column, field in group.fields.items() if not field.optional)
-            yield from ((name, column) for column in needed if all(is_empty(row[column]) for row in rows))
+            for column in (column for column, field in group.fields.items() if not field.optional):
+                cells, earlier = [row[column] for row in rows], [row.get(column) for row in before.groups.get(name, ())]
+                had_text = f"{name}.{column}" in was_missing or not _is_blank(earlier)
+                if all(map(is_empty, cells)) or (had_text and _is_blank(cells)):
+                    yield name, column
         elif not (group.optional or template.groups[name].dated_pattern):
             yield name, None
+
+
+def _is_blank(value: Value) -> bool:
+    return all(map(_is_blank, value)) if isinstance(value, list) else value is None or value == ""
 
 
 def _went_missing(rule: Rule, old: Record | None, new: Record) -> Change:
     (name, column), full_name = rule, rule_name(rule)
     problem = next((problem for problem in new.problems if problem.field == full_name), None)
     note = f"found {problem.raw[:200]!r}: {problem.message}" if problem else new.misses.get(full_name)
+    note = note or ("it is there, but empty" if column is None and not is_empty(new.value(name)) else None)
     if name in new.fields:
         return Change("missing", field=name, old=old.fields.get(name) if old else None, new=new.fields[name], note=note)
     rows = old.groups.get(name) if old else None

@@ -20,6 +20,11 @@ _HINTS = {
     "mapping values are not allowed": "check the indentation, and quote a value that holds `: `",
     "did not find expected": "check the indentation, and quote a value that holds [ ] { } , * or `: `",
 }
+_STRAYS = {
+    b"```": "remove the ``` lines",
+    b"\t": "indent with spaces, not tabs",
+    "\xa0".encode(): "there is a no-break space here or on the line above; type a plain one",
+}
 
 
 @contextmanager
@@ -76,8 +81,10 @@ def _parse(raw: bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         problem = error.problem or ""
         hint = next((f"; {hint}" for start, hint in _HINTS.items() if problem.startswith(start)), "")
-        mark = error.problem_mark
-        raise _at(mark.line + 1 if mark else 1, f"not valid YAML: {problem}{hint}") from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        nearby = b"\n".join(raw.splitlines()[max(line - 2, 0) : line])
+        hint = next((f"; {stray}" for sign, stray in _STRAYS.items() if sign in nearby), hint)
+        raise _at(line, f"not valid YAML: {problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = raw.count(b"\n", 0, error.position) + 1
         raise _at(line, f"not UTF-8 text ({error.reason}); save the file as UTF-8") from None

@@ -10,9 +10,10 @@ import msgspec
 from msgspec.structs import astuple, replace
 from sqlalchemy import Connection
 
+from pagehound.config.secrets import REFERENCE
 from pagehound.config.typed import nearest
 from pagehound.crawler.audit import audit
-from pagehound.crawler.frontier import Frontier
+from pagehound.crawler.frontier import Entry, Frontier
 from pagehound.crawler.results import Results
 from pagehound.crawler.run import Run, live_course
 from pagehound.crawler.settings import Course, course_of
@@ -60,17 +61,25 @@ class Crawls:
         plan = Plan(course_of(url, settings), variables, keep_pages)
         rules, frontier = RuleSets().adding(Template.of(template)), Frontier()
         start = _start_of(live_course(plan))
+        if variables and isinstance(url, str) and REFERENCE.search(url.rpartition("@")[2]):
+            raise UsageError("a crawl stores and prints its URLs, so a ${NAME} can only be in the login or in a header")
         frontier.begin([start] if isinstance(url, str) else url, from_public=from_public)
-        now = time.time()
         with self._database.write() as connection:
             name = _free_name(name, start, crawls.names(connection))
-            values = {"plan": as_json(plan), "rules": as_json(rules), "standing": as_json(frontier.standing)}
-            crawl = crawls.add(connection, name=name, passed=0, started_at=now, updated_at=now, **values)
-            crawls.enqueue(connection, crawl, 0, [astuple(entry) for entry in iter(frontier.pop, None)])
+            _add(connection, name, plan, rules, frontier)
         return Run(self._database, name, pool)
 
     def resume(self, name: str, *, max_pages: int | None = None, pool: Pool | None = None, **fetching: Any) -> Run:
-        """Claim a crawl to go on with it, perhaps with another page limit or other fetch settings."""
+        """Claim a crawl to go on with it, perhaps with another page limit or other fetch settings.
+
+        One whose start URL failed starts again.
+        """
+        with self._database.write() as connection:
+            crawl = Crawl.find_idle(self._database, connection, name)
+            if crawl.standing.ended == "start_failed":
+                (frontier := Frontier()).add(Entry(*next(crawls.queued(connection, crawl.row.id, 0, 1))))
+                crawls.remove(connection, crawl.row.id)
+                _add(connection, name, crawl.plan, crawl.rules, frontier)
         if max_pages is not None or fetching:
             with self._database.write() as connection:
                 crawl = Crawl.find_idle(self._database, connection, name)
@@ -169,6 +178,13 @@ class Crawls:
         while batch := list(islice(done, _PARTS_AT_ONCE)):
             with self._database.write() as connection:
                 crawl_pages.add_parts(connection, crawl, batch)
+
+
+def _add(connection: Connection, name: str, plan: Plan, rules: RuleSets, frontier: Frontier) -> None:
+    now = time.time()
+    values = {"plan": as_json(plan), "rules": as_json(rules), "standing": as_json(frontier.standing)}
+    crawl = crawls.add(connection, name=name, passed=0, started_at=now, updated_at=now, **values)
+    crawls.enqueue(connection, crawl, 0, [astuple(entry) for entry in iter(frontier.pop, None)])
 
 
 def _set_rules(connection: Connection, crawl: Crawl, rules: RuleSets) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pagehound.crawler.scope import key_of
+from pagehound.crawler.scope import digest, key_of
 from pagehound.fetch.target import parse_target
 
 UNLINKED = 2**29
@@ -68,10 +68,13 @@ class Frontier:
 
     def begin(self, urls: Iterable[str], *, from_public: bool = False) -> None:
         """Queue the start URL, or a list. `from_public` refuses private addresses even for these."""
+        named: set[str] = set()
         for given in urls:
             target = parse_target(given)
-            key = key_of(target.url.partition("#")[0] if target else given)
-            if key not in self.depths:
+            url = target.url.partition("#")[0] if target else given
+            if url not in named:
+                named.add(url)
+                key = digest(f"listed {url}") if key_of(url) in self.depths else key_of(url)  # each gets its row
                 self.add(Entry(target.href.partition("#")[0] if target else given, key, 0, from_public))
 
     def add(self, entry: Entry) -> None:

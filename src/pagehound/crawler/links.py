@@ -12,7 +12,7 @@ from turbohtml import Document
 from pagehound.crawler.scope import host_of, key_of
 from pagehound.crawler.traps import MAX_URL_LENGTH
 from pagehound.page import Page
-from pagehound.page.urls import resolve
+from pagehound.page.urls import as_sent, resolve
 from pagehound.rules.join import next_url
 from pagehound.rules.scope import Progress
 
@@ -71,6 +71,8 @@ def links_of(page: Page, rule: LinkRule, progress: Progress | None = None) -> Li
     root, folder = resolve("/", base) or base, resolve(".", base) or base
     found = []
     for href in dict.fromkeys([href.partition("#")[0] for href in hrefs]):
+        if not href.isascii():
+            href = as_sent(href, page.encoding)
         # The less of the base that a link needs, the more pages share its entry in the cache.
         if href.startswith(("/", "http://", "https://")):
             link = _link(href, root, hosts)

@@ -14,7 +14,7 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _PATH_SESSION = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _PASSENGER = re.compile(
     r"(?:utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid)="
-    r"|(?:sid|sessid|session|session_?id)=[\w-]{16,}$",
+    r"|(?:sid|sessid|session_?id)=[\da-f]{32}$",
     re.IGNORECASE,
 )
 

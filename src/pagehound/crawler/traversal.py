@@ -155,7 +155,11 @@ class Traversal:
         reached = next((index for index, hop in enumerate(hops) if self._site.has_reached(hop, start)), None)
         urls = tuple(hop.url for hop in (hops if reached is None else hops[: reached + 1]))
         self._record(Visit(start, journey.first, error=journey.broken if reached is None else None, redirects=urls))
-        if reached is not None or not journey.last:
+        if reached is not None or journey.broken:
+            return
+        if not journey.last:
+            if hops[-1].key not in self._frontier.depths and not self._site.is_external(hops[-1].url):
+                self._frontier.leave_out(hops[-1], "robots" if self._site.globs.allow(hops[-1].url) else "excluded")
             return
         entry, standing = hops[-1], self._standing
         before = self._frontier.depths.get(entry.key)
@@ -177,6 +181,8 @@ class Traversal:
             entry = visit.entry
             public = entry.public or bool(visit.response and visit.response.public)
             self._meet_all(links, entry.depth + 1, public, entry.url)
+            if self._settings.next and entry.depth == 0 and not (links.lines or visit.failed):
+                self._standing.note("the next-page selector finds no link to this site on the start page")
 
     def _meet_all(self, links: Links, depth: int, public: bool, source: str) -> None:
         keys, depths = links.keys, self._frontier.depths

@@ -19,6 +19,7 @@ from pagehound.deliver.retry import give_up_for_now
 from pagehound.deliver.save import PendingSave, Save
 from pagehound.errors import PagehoundError
 from pagehound.export import ColumnsChanged, Output, write_appended
+from pagehound.export.files import cause_of
 from pagehound.record import Layout, Record
 from pagehound.store import outbox
 from pagehound.store.database import Database
@@ -45,7 +46,7 @@ def write_saves(database: Database, items: list[Item]) -> None:
             try:
                 _write(database, path, batch)
             except OSError as error:
-                stuck[path] = f"cannot write {path}: {error.strerror or error}"
+                stuck[path] = f"cannot write {path}: {cause_of(error)}"
             except PagehoundError as error:
                 stuck[path] = f"cannot write {path}: {error}"
         if path in stuck:  # later rows wait too, so that the file stays in order

@@ -16,6 +16,7 @@ from pagehound.record import Layout, Record
 
 _FIXES = {
     errno.ENOENT: "its folder does not exist",
+    **dict.fromkeys((errno.EEXIST, errno.ENOTDIR), "a file stands in place of one of its folders"),
     errno.EISDIR: "it is a folder, so add a file name",
     errno.EACCES: "permission denied. Check its permissions and its folder's, and close it in other programs",
 }
@@ -41,7 +42,11 @@ def _reported(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OutputError(f"cannot write {path}: {_FIXES.get(error.errno or 0, error.strerror)}") from error
+        raise OutputError(f"cannot write {path}: {cause_of(error)}") from error
+
+
+def cause_of(error: OSError) -> str:
+    return _FIXES.get(error.errno or 0, error.strerror or str(error))
 
 
 class _File(io.FileIO):

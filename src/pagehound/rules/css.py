@@ -14,6 +14,7 @@ _FIXES = (
     (r"^\s*(\.?/|\()", "this looks like XPath: use `xpath` in place of `css`"),
     (r"::?text\b", "drop `::text`: a field keeps the text by default"),
     (r"::?attr\(", "drop `::attr(…)` and name the attribute with `attr`"),
+    (r"::(before|after)\b", "a pseudo-element is no part of the page's tree; select its element"),
     (r":(-soup-)?(contains|has-text)\(", "CSS cannot match text: use XPath, such as //p[contains(., 'text')]"),
     (r":(eq|first|last|gt|lt)(?![\w-])", "that is jQuery only: use :nth-child(), or `limit`"),
     (r"^\s*<", "this looks like HTML: give a selector such as `h1` or `.price`, or use `pattern`"),

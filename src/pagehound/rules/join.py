@@ -7,8 +7,9 @@ import msgspec
 
 from pagehound.errors import ConfigError
 from pagehound.page import Page
-from pagehound.page.urls import resolve
+from pagehound.page.urls import as_sent, resolve
 from pagehound.record import Record, Search, Value, is_empty
+from pagehound.rules.css import check_css
 from pagehound.rules.scope import Progress
 from pagehound.rules.spec import FieldSpec, TemplateSpec
 from pagehound.rules.template import Template
@@ -16,11 +17,12 @@ from pagehound.rules.template import Template
 
 @lru_cache(maxsize=256)
 def next_rule(selector: str) -> Template:
-    """The rule for a next-page link: XPath if `selector` starts like one, else CSS."""
+    """The rule for a next-page link: XPath if `selector` starts like one, else CSS, for it or its wrapper."""
     if selector.lstrip().startswith(("/", "(")):
         field = FieldSpec(xpath=selector, attr="href", limit=1)
     else:
-        field = FieldSpec(css=selector, attr="href", limit=1)
+        check_css(selector)
+        field = FieldSpec(css=f":is({selector})[href], :is({selector}) a[href]", attr="href", limit=1)
     try:
         return Template(TemplateSpec(fields={"next": field}))
     except ConfigError as error:
@@ -30,7 +32,7 @@ def next_rule(selector: str) -> Template:
 def next_url(page: Page, selector: str, progress: Progress | None = None) -> str | None:
     record = next_rule(selector).extract(page, progress=progress)
     record.raise_error()
-    url = resolve(str(href), page.base_url) if (href := record.fields["next"]) else None
+    url = resolve(as_sent(str(href), page.encoding), page.base_url) if (href := record.fields["next"]) else None
     return url.partition("#")[0] if url and url.startswith(("http://", "https://")) else None
 
 

@@ -32,17 +32,18 @@ _TITLES: dict[Reason, str] = {
 }
 
 
-def reason_for(plan: Plan, finding: Finding) -> Reason | None:
+def reason_for(occasion: Occasion, finding: Finding) -> Reason | None:
     """Why one page's finding is worth an alert."""
     if any(change.kind == "missing" for change in finding.changes):
         return "missing"
-    if finding.new is None or finding.familiar or not (finding.first or finding.changes):
+    plan, changed = occasion.plan, bool(finding.changes) and not finding.familiar
+    if finding.new is None or not (finding.first or changed or occasion.new_condition):
         return None
     if not plan.watch.when:
-        return None if finding.first else "changed"
+        return "changed" if changed else None
     if not holds(plan, finding.new, finding.old, finding.changes):
         return None
-    return "holds" if finding.first else "changed"
+    return "changed" if changed else "holds"
 
 
 def holds(plan: Plan, new: Record, old: Record | None, changes: Sequence[Change]) -> bool:

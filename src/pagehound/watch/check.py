@@ -47,7 +47,12 @@ def check_page(
     content = finding.version.to_bytes() if finding.version else None
     if content:
         report.add_version(packed_version(stored.id, "", occasion, finding, content))
-    report.alert(alerts.reason_for(plan, finding), alerts.markup_of(occasion, finding))
+    reason = alerts.reason_for(occasion, finding)
+    if reason == "holds":
+        result.message = result.message or summary
+    if plan.watch.next and seen.detail:
+        reason = _note_length(report, len(seen.detail.pages), reason)
+    report.alert(reason, alerts.markup_of(occasion, finding))
     if outcome != "unchanged":
         report.log(content)
     if seen.detail and finding.saves:
@@ -60,6 +65,16 @@ def _message(occasion: Occasion, finding: Finding, summary: str | None) -> str |
     still = [name for name in finding.state.missing if name not in told]
     lines = [summary if finding.first else None, describe(finding.changes, occasion.plan.template)]
     return "\n".join(filter(None, (*lines, *(f"{name}: still finds nothing" for name in still)))) or None
+
+
+def _note_length(report: Report, pages: int, reason: alerts.Reason | None) -> alerts.Reason | None:
+    """A list that shrinks to one page may have a broken `next`, which `when: added(…)` would never tell."""
+    before, report.state.pages = report.state.pages, pages
+    if pages > 1 or before == 1:
+        return reason
+    note = "next: finds no link, so only one page is watched" + f" (the list had {before})" * bool(before)
+    report.result.message = "\n".join(filter(None, (report.result.message, note)))
+    return reason or ("notice" if before else None)
 
 
 def _follow(first: Observation, request: Request, probe: Probe) -> Steps[Observation]:

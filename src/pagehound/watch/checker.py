@@ -56,6 +56,7 @@ class Checker:
             occasion = Occasion(
                 plan, plan.digest(self._overrides), now, stored.checked_at, state.versions + 1, scheduled
             )
+            occasion.failing, occasion.new_condition = bool(state.failures), plan.watch.when != state.when
             self._running += 1
             check = _check_site if plan.watch.crawl else check_page
             steps = check(stored, occasion, state, self._overrides, Memory(self._database, stored.id))

@@ -12,7 +12,7 @@ from pagehound.compare.records import Comparison, compare, edited_rules
 from pagehound.config.secrets import scrub
 from pagehound.errors import PageError
 from pagehound.pipeline.job import Job
-from pagehound.record import Change, Record, is_empty
+from pagehound.record import Change, Record, Value, is_empty
 from pagehound.rules.macros import Times
 from pagehound.rules.template import Past, Template, template_from_json
 from pagehound.store.history import Base
@@ -41,6 +41,9 @@ class Occasion:
     number: int
     """What its versions are numbered, if it keeps any."""
     scheduled: bool
+    failing: bool = False
+    new_condition: bool = False
+    """`when` has been set or edited since the last check that worked."""
     proposed: set[str] = field(default_factory=set)
     """The rules that a repair has been sought for. One page of a site is enough."""
 
@@ -106,6 +109,8 @@ def judge(occasion: Occasion, state: PageState, seen: Observation, versions: Ver
     plan, detail = occasion.plan, seen.detail
     _name_pages(detail, plan, url)
     previous, base = (versions(state.version) if state.version else None) or (None, None)
+    if previous and previous.record.url != url and not occasion.failing:  # another page, and not one that moved
+        previous, state = None, PageState()
     old, edited = yield from _baseline(occasion, state, previous)
     was_missing = [name for name in state.missing if name not in state.repaired]
     found = compare(old, detail.record, plan.template, plan.watch.ignore, was_missing=was_missing, edited=edited)
@@ -151,11 +156,20 @@ def _noted(occasion: Occasion, state: PageState, seen: Observation) -> PageState
 
 
 def _name_pages(detail: Detail, plan: Plan, url: str) -> None:
-    """A `${NAME}` in the watch's URL is never stored with its value."""
+    """A `${NAME}` in the watch's URL is never stored with its value, not even in a link that leads on from it."""
+
+    def named(value: Value) -> Value:
+        if isinstance(value, list | dict):
+            return [*map(named, value)] if isinstance(value, list) else {key: named(value[key]) for key in value}
+        is_link = isinstance(value, str) and value.startswith(("http://", "https://"))
+        return scrub(value, plan.watch.url) if is_link else value
+
     for page in detail.pages:
-        page.url = scrub(page.url or "", plan.watch.url)
+        page.url = named(page.url)
     for record in (detail.record, *detail.save_records):
         record.url = url
+        if plan.has_secret_url:
+            record.fields, record.groups, record.identity = named([record.fields, record.groups, record.identity])
 
 
 def _has_matched(rule: str, baseline: Record | None) -> bool:

@@ -52,6 +52,10 @@ class Plan:
         with under("when"):
             return _condition(self.watch.when, self.template.json) if self.watch.when else None
 
+    @property
+    def has_secret_url(self) -> bool:
+        return "${" in self.watch.url
+
     def saves_unchanged(self, save: Save) -> bool:
         """Whether a save needs the record of a page that has not changed, as a file of a whole site does."""
         return save.after == "check" or (save.mode == "replace" and bool(self.watch.crawl))

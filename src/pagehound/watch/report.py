@@ -58,7 +58,7 @@ class Report:
                 for result in filter(None, (self.result, told)):
                     result.message = "\n".join(filter(None, (news, result.message)))
                 reason, markup = reason or "recovered", markup and f"{news}<br>{markup}"
-            self.state.failures, self.state.error = 0, None
+            self.state.failures, self.state.error, self.state.when = 0, None, self.occasion.plan.watch.when
         if reason and self.occasion.plan.watch.notify:
             self.outbox += alerts.outbox_items(self.stored.id, self.occasion, told or self.result, reason, markup)
 

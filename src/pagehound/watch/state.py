@@ -38,6 +38,7 @@ class PageState(Struct, omit_defaults=True):
 
 
 class SiteState(Struct, omit_defaults=True):
+    start: str
     limited: bool = False
     """The last crawl ended at `max_pages`, which has been told."""
     missing_on: dict[str, str] = {}
@@ -53,6 +54,10 @@ class WatchState(Struct, omit_defaults=True):
     failures: int = 0
     """In a row."""
     error: Failure | None = None
+    when: str | None = None
+    """The condition at the last check that worked."""
+    pages: int = 0
+    """How many `next` led through."""
     session: bytes | None = None
 
     @classmethod

@@ -7,6 +7,7 @@ import msgspec
 
 from pagehound.compare.describe import describe
 from pagehound.compare.records import changed_rule
+from pagehound.config.secrets import scrub
 from pagehound.crawler.settings import Course, CrawlSettings
 from pagehound.errors import PageError
 from pagehound.record import Change, Record, Value, is_empty
@@ -23,12 +24,13 @@ from pagehound.watch.steps import Steps
 
 DEFAULT_MAX_PAGES = 10_000
 _FAILURES_NAMED = 10
+_NO_PAGE = ("redirect", "url", "blank")
 
 
 def check_site(
     stored: StoredWatch, occasion: Occasion, state: WatchState, overrides: Mapping[str, Any], memory: Memory
 ) -> Steps[Report]:
-    plan, first = occasion.plan, state.site is None
+    plan, first = occasion.plan, state.site is None or state.site.start != stored.url
     given = plan.watch.crawl if isinstance(plan.watch.crawl, CrawlSettings) else CrawlSettings()
     settings = msgspec.structs.replace(
         given, max_pages=given.max_pages or DEFAULT_MAX_PAGES, next=given.next or plan.watch.next
@@ -81,6 +83,8 @@ class _Tally:
                 self._arrived(page, page.finding)
             elif not gone and page.known:
                 self._failed(page)
+            elif not gone and page.error and page.error.kind not in _NO_PAGE:
+                self._failing.append(page)
 
     def _went(self, page: Seen, why: str) -> None:
         assert page.known
@@ -96,8 +100,11 @@ class _Tally:
         if not page.known and not self._first:
             finding.new = finding.new or Record(page.url)  # a file has no record
             changes, finding.first = [Change("added", url=page.url, new=_values(finding.new))], False
+        if page.state.failures >= alerts.FAILURES_BEFORE_ALERT:
+            self._notices.append(f"{page.url} works again")
+            self._reason = self._reason or "notice"
         finding.changes, page.state.failures = changes, 0
-        reason = alerts.reason_for(self._plan, finding)
+        reason = alerts.reason_for(self._report.occasion, finding)
         self._note(changes, reason)
         if reason == "holds" and finding.new:
             self._notices.append(f"{page.url}: the condition holds")
@@ -136,7 +143,7 @@ class _Tally:
                 where: dict[str, Any] = {"field" if name in template.fields else "group": name}
                 self._note([Change("missing", old=None, new=None, note="on any page", **where)], "missing")
         state.page = PageState(missing=dict.fromkeys([*lost, *nowhere], 0))
-        state.site = SiteState(limited=bool(state.site and state.site.limited), missing_on=lost)
+        state.site = SiteState(self._report.stored.url, bool(state.site and state.site.limited), lost)
 
     def conclude(self, settings: CrawlSettings) -> None:
         report, result, site = self._report, self._report.result, self._report.state.site
@@ -171,7 +178,7 @@ class _Tally:
 
     def _failure_lines(self) -> Iterator[str]:
         for page in self._failing[:_FAILURES_NAMED]:
-            yield f"{page.url} failed: {page.error}"
+            yield scrub(f"{page.url} failed: {page.error}", self._report.stored.settings)
         if len(self._failing) > _FAILURES_NAMED:
             yield f"… and {len(self._failing) - _FAILURES_NAMED:,} more pages failed"
 
