@@ -161,7 +161,7 @@ def pick(cluster, stored):
     database, times, step = cluster.hound.database, [], stored // PICKED
     queue = Queue(database.lease)
     for run in range(7):
-        which = f"id % {step} = {run}"
+        which = f"id = ANY (ARRAY(SELECT generate_series({run + 1}, {stored}, {step})))"
         cluster.fall_due(which)
         with database.claimant(tables.watches) as giver, database.claimant(tables.watches) as taker:
             start, claimed = time.perf_counter(), []
