@@ -9,6 +9,7 @@ import time
 
 import pytest
 from support.crawling import Endless, links, moved
+from support.programs import need_chromium
 
 import pagehound
 from pagehound.cli import run
@@ -122,6 +123,7 @@ def test_python_crawls_leave_the_users_store_alone(site, tmp_path):
 
 def test_a_script_adds_content_and_links_only_when_rendered(site):
     site["/"], site["/a"] = "<body><script>document.write('<a hr' + 'ef=/a>Made</a>')</script>", "<p>end"
+    need_chromium()
     for render, found in ((False, [[]]), (True, [["Made"], []])):
         records = pagehound.crawl(site.url("/"), {"fields": {"made": "a"}}, render=render)
         assert [record.fields["made"] for record in records] == found

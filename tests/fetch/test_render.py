@@ -8,6 +8,7 @@ import time
 
 import pytest
 from support.fetching import Fetching
+from support.programs import need_chromium
 from support.site import Reply
 
 from pagehound.config.typed import read
@@ -30,8 +31,9 @@ FORM = """<form method=post action=/enter><input name=user><input name=password 
 <select name=size><option>Small<option value=l>Large</select><button>Go</button></form>"""
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="module", autouse=True)
 def shared():
+    need_chromium()
     with Fetching() as fetching:
         yield fetching
 

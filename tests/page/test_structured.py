@@ -20,7 +20,7 @@ def blocks(*texts):
         ('<!-- {"a": 1}; -->', {"a": 1}),
         ('{"a": "http://x/,]", // note\n "b": [1,],}', {"a": "http://x/,]", "b": [1]}),
         (r"""{"a": "it\'s \\ \u00e9"}""", {"a": "it's \\ é"}),
-        (r'{"a": NaN, "b": 1e999, "c": "\ud83d"}', {"a": None, "b": None, "c": "?"}),
+        (r'{"a": NaN, "b": 1e999, "c": "\ud83d"}', {"a": None, "b": None, "c": "\ufffd"}),
     ],
 )
 def test_common_slips_are_let_pass(text, block):
@@ -34,3 +34,8 @@ def test_a_broken_block_costs_only_itself():
 @given(st.dictionaries(st.text(), st.text() | st.integers(), min_size=1))
 def test_mending_leaves_strings_alone(block):
     assert blocks(json.dumps(block).replace("<", r"\u003c")[:-1] + ",}") == [block]
+
+
+def test_half_a_surrogate_pair_does_not_make_json_unreadable():
+    page = Page(rb'["\ud83d", "\ud83d\ude00", "\\ud83d"]', content_type="application/json")
+    assert page.json == ["\ufffd", "😀", r"\ud83d"]

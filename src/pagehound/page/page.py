@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 
 from pagehound.errors import PageError
 from pagehound.page.kinds import Kind, charset_of, kind_of
-from pagehound.page.structured import json_ld_blocks
+from pagehound.page.structured import json_ld_blocks, whole_characters
 from pagehound.page.text import lines_of, tidy_lines
 
 
@@ -131,7 +131,7 @@ class Page:
     def json(self) -> Any:
         """A JSON response's value. Other pages have none, unless their body is JSON under another type."""
         try:
-            return msgspec.json.decode(self.source)
+            return msgspec.json.decode(whole_characters(self.source))
         except (msgspec.DecodeError, RecursionError) as error:
             raise PageError("unreadable", f"the page is not valid JSON ({error})") from None
 

@@ -11,7 +11,7 @@ _START = re.compile(r"\{|(?<!<!)(?<!CDATA)\[")
 # A string is matched whole, so that nothing inside it is taken for a comment or a comma.
 _SLIP = re.compile(r"""("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
 _ESCAPE = re.compile(r"""(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\""")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_HALF_PAIR = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 
 
 def json_ld_blocks(tree: Document) -> list[Any]:
@@ -23,21 +23,23 @@ def json_ld_blocks(tree: Document) -> list[Any]:
     for script in tree.select('script[type*="ld+json" i]'):
         text = script.text
         if start := _START.search(text):
-            text = text[start.start() :]
+            text = whole_characters(text[start.start() :])
             if (block := _decode(text)) is not None or (block := _decode(_mend(text))) is not None:
                 blocks.append(block)
     return blocks
 
 
+def whole_characters(source: str) -> str:
+    """JSON without the half of a surrogate pair that cutting a text in JavaScript leaves, which cannot be stored."""
+    return _HALF_PAIR.sub(lambda found: found[1] or "\ufffd", source)
+
+
 def _decode(text: str) -> Any:
     decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
     try:
-        block, end = decoder.raw_decode(text)
-        if _SURROGATE.search(text, 0, end):  # half a pair could not be stored or printed
-            return json.loads(json.dumps(block, ensure_ascii=False).encode(errors="replace"))
+        return decoder.raw_decode(text)[0]
     except (ValueError, RecursionError):
         return None
-    return block
 
 
 def _finite(text: str) -> float | None:
