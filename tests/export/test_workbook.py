@@ -1,8 +1,10 @@
 import io
+import shutil
 import subprocess
 from datetime import datetime
 
 from openpyxl import load_workbook
+from support.programs import need
 
 from pagehound.export import Output, sheets, write_appended, write_file
 from pagehound.record import Layout, Record
@@ -71,6 +73,7 @@ def test_libreoffice_shows_a_formula_as_text_and_its_copy_can_be_appended_to(tmp
     write_file(pages("=1+1", -2), VALUE, Output("csv"), tmp_path / "safe.csv")
     write_file(pages("=1+1"), VALUE, Output("csv", exact=True), tmp_path / "exact.csv")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    need(shutil.which("soffice"), "LibreOffice")
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out"]
     subprocess.run([*command, "book.xlsx", "safe.csv", "exact.csv"], cwd=tmp_path, check=True, timeout=180)
 
