@@ -231,3 +231,32 @@ JUNK = st.recursive(
 def test_any_markup_gives_values_that_json_can_hold(kind, thing):
     found = values(lamp("", ld(**{**thing, "_type": kind})), *FIELDS)
     assert json.loads(json.dumps(found, allow_nan=False, ensure_ascii=False).encode()) == found
+
+
+@pytest.mark.parametrize("block", ["<aside>{}</aside>", "<div><h2>You may also like</h2>{}</div>"])
+def test_the_price_of_one_related_product_is_not_taken(block):
+    related = block.format('<p><a href="/bulb">Bulb</a> <span class="price">$19.99</span>')
+    assert auto_value(lamp(f"<div><s>$24.99</s> <b>$17.50</b>{BUY}</div>{related}"), "price") == 17.5
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<p>Price: 1499</p>{BUY}",
+        f'<p><i class="fa fa-inr"></i> 1,499</p>{BUY}',
+        f"<p>1499:-</p>{BUY}",
+        '<p class="price">1,499 تومان</p>',
+        f"<aside><p>$1,499</p>{BUY}</aside>",
+        "<p>1,499 €</p><a href=#>Write to the seller</a>",
+    ],
+)
+def test_a_price_with_little_to_mark_it(body):
+    assert auto_value(lamp(body), "price") == 1499
+
+
+def test_a_price_above_the_heading_does_not_make_a_listing_of_the_cards_below():
+    assert auto_value(page(f'<p class="price">$49.99</p><h1>Desk lamp</h1>{BUY}{cards()}'), "price") == 49.99
+
+
+def test_a_count_in_the_place_of_a_price_is_none():
+    assert auto_value(lamp(f'<p class="price">3 offers</p>{BUY}'), "price") is None

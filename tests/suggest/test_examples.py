@@ -190,3 +190,8 @@ def test_the_key_is_an_example_that_reads_it_or_else_one_more_field():
     assert (group["key"], list(group["fields"])) == ("link", ["name", "link"])
     [group] = learn(page, [("name", "Tall lamp"), ("url", "/p/Tall")])["groups"].values()
     assert (group["key"], list(group["fields"])) == ("url", ["name", "url"])
+
+
+def test_a_passage_may_break_off_within_a_word():
+    page = html('<h1>Notice</h1><p class="note">The road is closed until further notice.</p>')
+    assert learn(page, [("note", "The road is closed until furt")])["fields"]["note"]["css"] == ".note"

@@ -137,3 +137,15 @@ def test_striped_rows_are_all_found():
     rows = (CARD.replace("card", f"'{('light', 'dark')[at % 2]} tile'").format(*item) for at, item in enumerate(items))
     repair = propose(CARDS, "items", listing(CARD, items), listing("{}", [(row,) for row in rows]))
     assert repair.css == ".tile"
+
+
+def test_a_block_whose_news_has_all_changed_is_known_by_its_labels_and_place():
+    def front(name, news):
+        items = "".join(f"<li>{item}</li>" for item in news)
+        return page(f"<div><p>Opening hours</p></div><div {name}><ul>{items}</ul><b>See all of our news</b></div>")
+
+    old = front("id=news", ["Bulbs are back", "Winter sale begins on Monday"])
+    new = front("", ["Closed for stocktaking", "Twelve designers show what they made this year"])
+    repair = propose(Template.from_dict({"fields": {"news": {"css": "#news", "limit": 1}}}), "news", old, new)
+    assert repair.value.startswith("Closed for stocktaking")
+    assert repair.value.endswith("See all of our news")

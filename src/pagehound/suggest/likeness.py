@@ -12,7 +12,7 @@ from turbohtml import Element, Node
 from pagehound.suggest.texts import OPENING, TextIndex
 from pagehound.suggest.traits import Survey, Traits
 
-_SAME = 0.39
+_SAME = 0.37
 """The least likeness, from 0 to 1, of two versions of one element."""
 
 _CLEARLY = 0.2

@@ -143,7 +143,8 @@ def _suggested(rows: Around, cells: list[Cell], sighting: Sighting) -> str | Non
     for name, field in rows.suggested.fields.items() if rows.suggested else ():
         if not field.css or field.attr != sighting.attr or name not in ("text", "author", "date"):
             continue
-        is_part = name == "text" and (len(sighting.element.text) >= 40 or _is_paragraph(sighting.element))
+        is_prose = len(sighting.element.text) >= 40 or _is_paragraph(sighting.element)
+        is_part = name == "text" and is_prose and not sighting.element.closest("a[href]")
         found = ((_first(row, field), elements) for row, elements in cells)
         if all(one and (one in elements or (is_part and is_inside(elements[0], one))) for one, elements in found):
             return field.css
@@ -153,7 +154,7 @@ def _suggested(rows: Around, cells: list[Cell], sighting: Sighting) -> str | Non
 def _is_loose_paragraph(rows: Around, cell: Cell) -> bool:
     """Whether it is one of several that lie right in their rows, so that only the row holds all of the text."""
     paragraph = cell.elements[-1]
-    if not _is_paragraph(paragraph) or paragraph.parent != cell.row:
+    if not _is_paragraph(paragraph) or paragraph.parent != cell.row or cell.elements[0].closest("a[href]"):
         return False
     return len({len(row.select(":scope > p")) for row in rows.rows} - {0}) > 1
 

@@ -97,7 +97,9 @@ class Lookout:
 
     def _partial_texts(self, value: TypedValue) -> Iterator[Sighting]:
         words = r"\s*".join(map(re.escape, value.squashed[:40]))
-        alone = re.compile(rf"(?<![a-z\d])(?<!\d[.,]){words}" + r"(?![.,]?\d|[a-z])" * (len(value.squashed) <= 40))
+        is_passage = value.text.count(" ") >= 4 and not value.text[-1].isdigit()  # it may break off within a word
+        ending = "" if is_passage or len(value.squashed) > 40 else r"(?![.,]?\d|[a-z])"
+        alone = re.compile(rf"(?<![a-z\d])(?<!\d[.,]){words}{ending}")
         for element in islice(self.index.holders(value.text), _MOST):
             share = len(value.squashed) / self.index.length(element)
             if len(value.squashed) > 40 or alone.search(fold(self.text_of(element))):

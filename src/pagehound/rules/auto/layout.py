@@ -5,7 +5,10 @@ import re
 from msgspec import Struct
 from turbohtml import Document, Element, Text
 
+from pagehound.rules.auto.shop_words import OTHER_PRODUCTS
+
 _UNSHOWN = frozenset(("script", "style", "template", "option", "textarea", "title", "iframe", "noframes"))
+_BUTTONS = "[type=submit],[type=button],[type=image]"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "u-hidden", "aok-hidden", "ng-hide"))
@@ -53,8 +56,8 @@ class Layout:
                     self.pieces.append(Piece(text, parent))
             elif node == heading:
                 self.start = len(self.pieces)
-            elif type(node) is Element and node.tag == "input" and node.matches("[type=submit],[type=button]"):
-                self.pieces.append(Piece(node.attr("value") or "", node))
+            elif type(node) is Element and node.tag == "input" and node.matches(_BUTTONS):
+                self.pieces.append(Piece(node.attr("value") or node.attr("alt") or "", node))
 
     def distance(self, index: int) -> int:
         """How many pieces lie between this one and the heading. Those above the heading count thrice."""
@@ -97,10 +100,18 @@ class Layout:
             return Standing(path=path)
         return Standing(
             above.hidden or _is_hidden(element),
-            above.aside or element.tag in _ASIDE_TAGS or bool(_ASIDE_WORDS.search(self.words(element))),
+            above.aside or _is_aside(element) or bool(_ASIDE_WORDS.search(self.words(element))),
             above.linked or (element.tag == "a" and _leads_away(element)),
             path,
         )
+
+
+def _is_aside(element: Element) -> bool:
+    """By its tag or its heading. An `<aside>` with a button may be where the product is bought."""
+    if element.tag in _ASIDE_TAGS or (element.tag == "aside" and not element.select_one("button, form, input")):
+        return True
+    first = next(element.iter_elements(), None)
+    return first is not None and first.tag in ("h2", "h3", "h4") and bool(OTHER_PRODUCTS.search(first.text.lower()))
 
 
 def _leads_away(link: Element) -> bool:

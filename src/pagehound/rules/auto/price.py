@@ -8,6 +8,7 @@ from pagehound.rules.auto.stock import Signs, stock_signs
 from pagehound.rules.auto.subject import Subject
 
 # Scores of shown prices. One that is named a price, and is within 30 pieces of the heading, has 5 or more.
+_PLAUSIBLE = 1.5
 _LIKELY = 2.5
 _SURE = 4.5
 _DECLARED_BONUS = 4
@@ -39,8 +40,9 @@ class Sale:
     def is_listing(self) -> bool:
         """Whether the first prices under the heading are those of cards."""
         start = self.subject.layout.start or 0
-        below = sorted((price for price in self.shown if price.index >= start), key=lambda price: price.index)
-        likely = any(price.score >= _LIKELY for price in self.shown)
+        near = (price for price in self.shown if price.index >= start - 2 * (price.score >= _SURE))
+        below = sorted(near, key=lambda price: price.index)
+        likely = any(price.score >= _PLAUSIBLE for price in self.shown)
         return bool(below) and (below[0].in_card or not likely) and sum(p.in_card for p in below[:6]) >= 3
 
     @cached_property
@@ -70,14 +72,17 @@ class Sale:
 
     def _stands_alone(self, price: Shown) -> bool:
         """Whether a price that no markup declares is that of the page's one product."""
-        if price.score < _LIKELY - 2 * self.is_declared or price.in_card or price.other or self.is_listing:
-            return False
-        if self._has_peer(price):
+        if price.in_card or price.other or self.is_listing or self._has_peer(price):
             return False
         signs = self.signs
+        lead = price.score - max((other.score for other in self.shown if other.value != price.value), default=-9)
+        least = _PLAUSIBLE if signs.buttons and lead > 0.5 else _LIKELY
+        if price.score < (_LIKELY - 2 if self.is_declared else least):
+            return False
         if self.is_declared or signs.buttons + signs.disabled_buttons + signs.in_stock + signs.sold_out:
             return True
-        return price.score >= _SURE and not self.subject.articles
+        is_plain = price.score > 2.8 and lead > 3  # an advertisement has no button, and only one price
+        return (price.score >= _SURE or is_plain) and not self.subject.articles
 
     def _has_peer(self, price: Shown) -> bool:
         """Whether another price, in a block of its own, is set just as this one is: a price list has them."""

@@ -41,6 +41,10 @@ IN_STOCK = _any_of(
     в наличии; в наявності; ^διαθέσιμο; במלאי; ^متوفر; 在庫あり; [有现現][货貨]; còn hàng"""
 )
 PRE_ORDER = _any_of(r"^pre-? ?order; vorbestell; précommande; ^preordina; ^preventa; предзаказ; 予約受付")
+OTHER_PRODUCTS = _any_of(
+    r"""related; similar; also (?:like|bought|viewed); recently viewed; bought together; ähnliche; kauften auch;
+    similaires; aimerez aussi; relacionados; correlati; gerelateerde; podobn[eé]; похожие; 関連商品; 相[关關]商品"""
+)
 
 OLD_LABEL = _any_of(
     r"""\b(?:was|rrp|msrp|uvp|statt|avant|antes|prima|before|originally|pvp?r|mrp|m\.r\.p)\b;
@@ -51,14 +55,14 @@ OLD_LABEL = _any_of(
 OTHER_LABEL = _any_of(
     r"""
     \b(?:save|savings?|over|above|spend|shipping|delivery|postage|fee|deposit|coupon|voucher|subtotal)\b;
-    \b(?:warranty|protection|ex|excl|excluding|without|versand|ht|netto|ohne|bez|brez|без|payments|approx|approximately)\b;
+    \b(?:warranty|protection|ex|excl|excluding|without|members?|versand|ht|netto|ohne|bez|brez|без|payments|approx|approximately)\b;
     spar(?:en|st); versandkosten; livraison; économi; env[ií]o; ahorr; spedizion; risparmi; frete;
     verzend; dostaw; doprav; доставк; эконом; [運运][費费]; 免運; 送料; 税[抜別]; 消費税; 배송; 省; 滿;
     满; \d ?x(?: de)?$; cuotas; \+$"""
 )
 PRICE_LABEL = _any_of(
     r"""
-    (?:price|preis|prix|precio|prezzo|preço|prijs|pris|cena|hinta|fiyatı?|цена|ціна|價|价|価格|판매가)\W*$"""
+    (?:price|preis|prix|precio|prezzo|preço|prijs|pris|cena|hinta|fiyatı?|цена|ціна|قیمت|السعر|giá|harga|價|价|価格|판매가)\W*$"""
 )
 OTHER_UNIT = re.compile(
     r"\W{0,2}(?:(?:/|per |pro |par |por |al |a |в )\s?(?:\d+ ?)?"

@@ -25,6 +25,13 @@ _LAST_SIGN = re.compile(rf"{CURRENCY}\.?$")
 _CENTS = re.compile(rf"(?:[.,]|{CURRENCY})? ?\d\d ?(?:{CURRENCY})?\*?")
 _CENTS_NAMES = re.compile("cent|dec|frac|minor|penn|sup|price|small", re.IGNORECASE)
 _ENDS_WHOLE = re.compile(r"(?<![.,]\d)(?<![.,])\d[.,]?$")
+_BARE = re.compile(
+    r"(?P<label>\D{2,20}: ?)?(?:[^\W\d]{1,3}\.? ?)?\d[\d.,' ]{0,14}(?:[:,.][-–]|\*|(?P<unit>[^\W\d]{1,6}\.?))?"
+)
+_GROUPED = re.compile(r"\d[.,' ]\d\d")
+_CURRENCY_ICON = (
+    ":scope > i:is([class*=inr], [class*=rupee], [class*=-rub], [class*=-try], [class*=-eur], [class*=usd])"
+)
 _FONT_SIZE = re.compile(r"font(?:-size)?\s*:[^;\d]{0,20}(\d{1,3})p[xt]")
 
 
@@ -97,8 +104,7 @@ def _is_beside(one: Piece, other: Piece) -> bool:
 
 
 def _prices_in(text: str, index: int, end: int, layout: Layout, locale: str | None) -> Iterator[Shown]:
-    element = layout.pieces[index].element
-    if not _SIGN.search(text) and (len(text) > 16 or not _is_named_price(layout.lineage(element, 2), layout)):
+    if not _SIGN.search(text) and not _is_bare_price(text, index, layout):
         return
     try:
         amounts = list(amounts_in(text, locale))
@@ -106,11 +112,24 @@ def _prices_in(text: str, index: int, end: int, layout: Layout, locale: str | No
         return
     last = 0
     for amount in amounts:
-        if amount.value > 0 and (amount.sign or amount.end - amount.start >= len(text) - 2):
+        if amount.value > 0 and (amount.sign or not _SIGN.search(text)):
             label = text[last : amount.start].strip() or _neighbour(layout, index, index - 1)
             unit = text[amount.end :].strip() or _neighbour(layout, index, end)
             yield _scored(amount, index, layout, label.lower()[-30:], unit.lower(), len(text))
             last = amount.end
+
+
+def _is_bare_price(text: str, index: int, layout: Layout) -> bool:
+    """A figure whose currency is an icon, an unknown word or absent must be called a price, by a name or a label."""
+    if not (bare := _BARE.fullmatch(text)):
+        return False
+    lineage = layout.lineage(layout.pieces[index].element, 2)
+    label = bare["label"] or _neighbour(layout, index, index - 1)
+    is_signed = text.endswith(":-") or lineage[0].select_one(_CURRENCY_ICON) is not None
+    if is_signed or words.PRICE_LABEL.search(label.lower()):
+        return True
+    is_amount = not bare["unit"] or bool(_GROUPED.search(text))  # `3 offers` is none
+    return not bare["label"] and is_amount and _is_named_price(lineage, layout)
 
 
 def _neighbour(layout: Layout, index: int, other: int) -> str:

@@ -22,7 +22,7 @@ def title_of(subject: Subject) -> str | None:
         return titles[0]
     # Sites leave one og:title on all pages: then the heading and the window's title agree against it.
     is_stale = _covers(subject.window_title, heading, 0.8) and not _covers(heading, titles[0], 0.3)
-    is_padded = len(heading) > 9 and any(heading == part.strip() for part in _ends(titles[0]))
+    is_padded = len(heading) > min(9, len(titles[0]) / 2) and any(heading == part.strip() for part in _ends(titles[0]))
     return heading if is_padded or (is_stale and heading not in titles[0]) else titles[0]
 
 
