@@ -116,7 +116,9 @@ def time_pages(store, runs):
     for path, tail in tails.items():
         print(f"{statistics.median(times[path]) * 1000:6.0f} {tail * 1000:6.0f} ms  {path}")
     slow = sum(tail >= GOAL_SECONDS for tail in tails.values())
-    print(f"{slow} of {len(PATHS)} reach {GOAL_SECONDS * 1000:.0f} ms; meanwhile {rate:.0f} checks a second ran")
+    print(
+        f"{slow} of {len(PATHS)} miss the {GOAL_SECONDS * 1000:.0f} ms goal; meanwhile {rate:.0f} checks a second ran"
+    )
 
 
 def idle(store, watches, period):

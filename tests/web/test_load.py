@@ -3,7 +3,10 @@
 import time
 from unittest import mock
 
+import pytest
 from playwright.sync_api import expect
+
+from pagehound.errors import UsageError
 
 
 def samples(api):
@@ -35,3 +38,13 @@ def test_workers_are_listed_and_take_a_crawl(postgres_url, serve, visit, site):
     page.get_by_role("button", name="Start the crawl").click()
     expect(page.locator("#progress")).to_contain_text("Complete")
     expect(page.locator("#results")).to_contain_text("Home")
+
+
+def test_stopping_a_crawl_takes_it_back_from_the_workers(postgres_url, serve, site):
+    api = serve(store=postgres_url)
+    api.ok("POST", "crawls", {"url": site.url(), "name": "a", "hand_over": True})
+    api.hound.recall("a")
+    api.ok("POST", "crawls/a/resume", {"hand_over": True})
+    assert api.ok("POST", "crawls/a/stop")["state"] == "stopped"
+    with pytest.raises(UsageError, match="not with the workers"):
+        api.hound.recall("a")
