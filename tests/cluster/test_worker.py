@@ -1,4 +1,5 @@
 from support.postgres import run_sql
+from support.programs import need_chromium
 from support.workers import until
 
 SCRIPTED = "<p id=a>Empty</p><script>a.textContent = 'Filled in'</script>"
@@ -10,6 +11,7 @@ def test_a_worker_needs_postgres(cli, tmp_path):
 
 
 def test_rendered_pages_wait_for_a_worker_with_a_browser(hound, fleet, site):
+    need_chromium()
     site["/"] = SCRIPTED
     hound.add(site.url(), {"fields": {"text": "p"}}, name="rendered", render=True)
     hound.add(site.url(), name="edited", render=True)

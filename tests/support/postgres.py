@@ -11,13 +11,14 @@ from pathlib import Path
 
 import psycopg
 
+from support.programs import need
+
 PASSWORD = "s3cret-word"
 
 
 def _programs():
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if found is None:
-        raise RuntimeError("this needs PostgreSQL's server programs; on Debian: apt-get install postgresql")
+    need(found, "PostgreSQL's server programs; on Debian: apt-get install postgresql")
     return Path(found).resolve().parent
 
 
