@@ -18,7 +18,7 @@ BENCHMARKS = {
     "render": ["render.py"],
     "features": ["features.py", "export.py"],
     "scale": ["crawl.py scale"],
-    "web": ["web.py"],
+    "web": ["web.py", "picks.py"],
     "cluster": ["cluster.py"],
     "endurance": ["kills.py", "soak.py"],
     "suites": [

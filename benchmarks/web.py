@@ -1,8 +1,4 @@
-"""How fast the web UI answers with a full store while checks run, and what an idle server costs.
-
-python benchmarks/web.py pages     the 95th percentile of each page, filter and sort
-python benchmarks/web.py idle      CPU and memory with nothing due (Linux)
-"""
+"""How fast each page, filter and sort of the web UI answers, with a full store and while checks run."""
 
 import http.client
 import json
@@ -19,10 +15,8 @@ from urllib.parse import quote
 from common import arguments, seconds
 from crawl_site import build_site
 from servers import nginx
-from sqlalchemy import update
 
 import pagehound
-from pagehound.store import tables
 from pagehound.watch import shelf
 
 TOKEN = "benchmark"
@@ -80,7 +74,7 @@ def serving(store):
     with subprocess.Popen(command, env=os.environ | {"PAGEHOUND_TOKEN": TOKEN}, **quiet) as server:
         try:
             address = server.stderr.readline().split("//")[1].strip("/\n")
-            yield server, address
+            yield address
         finally:
             server.terminate()
 
@@ -101,7 +95,7 @@ def checks_done(address):
 
 
 def time_pages(store, runs):
-    with serving(store) as (_, address):
+    with serving(store) as address:
         while not checks_done(address):
             time.sleep(0.5)
         for path in PATHS:
@@ -121,42 +115,17 @@ def time_pages(store, runs):
     )
 
 
-def idle(store, watches, period):
-    def usage(pid):
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), int(fields[21]) * os.sysconf(
-            "SC_PAGE_SIZE"
-        )
-
-    with pagehound.open(store) as hound:
-        add_watches(hound, store.parent, [f"http://127.0.0.1/{number}" for number in range(watches)])
-        with hound.database.write() as connection:
-            connection.execute(update(tables.watches).values(due_at=time.time() + 86_400))
-    with serving(store) as (server, address):
-        get(address, "/")
-        time.sleep(3)
-        before, _ = usage(server.pid)
-        time.sleep(period)
-        after, memory = usage(server.pid)
-    print(f"{watches:,} watches: {(after - before) / period:.2%} of a core, {memory / 1e6:.0f} MB")
-
-
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("case", choices=["pages", "idle"])
-    parser.add_argument("--watches", type=int, help="10,000 for pages, and 100,000 for idle")
+    parser.add_argument("--watches", type=int, default=10_000)
     parser.add_argument("--pages", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=40)
-    parser.add_argument("--seconds", type=int, default=60, help="how long to idle")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         store, site = Path(name, "store.db"), Path(name, "site")
-        if given.case == "idle":
-            idle(store, given.watches or 100_000, given.seconds)
-            return
         build_site(given.data, site, given.pages, small=True)
         with nginx(site, directives="charset utf-8; etag off; if_modified_since off;") as (origin,):
-            fill(store, site, origin, min(given.watches or 10_000, given.pages - 1))
+            fill(store, site, origin, min(given.watches, given.pages - 1))
             time_pages(store, given.runs)
 
 

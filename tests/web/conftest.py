@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
+from support.programs import need_chromium
 
 import pagehound
 from pagehound.fetch.browser_setup import installed_chromium
@@ -68,6 +69,7 @@ def api(serve):
 @pytest.fixture(scope="module")
 def browser():
     """It can resolve no name, so it reaches nothing but loopback."""
+    need_chromium()
     flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=installed_chromium(), args=flags)

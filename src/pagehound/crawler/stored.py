@@ -126,7 +126,7 @@ class Crawl:
         return CrawlStatus(
             row.name,
             masked(self.plan.course.url),
-            standing.ended or ("running" if busy else "stopped"),
+            "running" if busy else standing.ended or "stopped",
             standing.pages,
             standing.failed,
             standing.queued,
