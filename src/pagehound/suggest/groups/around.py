@@ -29,7 +29,7 @@ class Around:
     def suggested(self) -> GroupSpec | None:
         """The group as `suggest_groups` would give it."""
         noscript = self._outline.tree is not self._page.tree()
-        return group_of(self._page, self._outline, self._row_set, noscript)
+        return group_of(self._page, self._outline, self._row_set, noscript, self.css)
 
     @property
     def name(self) -> str:

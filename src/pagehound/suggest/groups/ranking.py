@@ -72,11 +72,11 @@ def _overlap(rows: list[Box], used: bytearray) -> bool:
     return 3 * sum(used.find(1, row.start, row.end) >= 0 for row in sample) >= len(sample)
 
 
-def group_of(page: Page, outline: Outline, row_set: RowSet, noscript: bool) -> GroupSpec | None:
+def group_of(page: Page, outline: Outline, row_set: RowSet, noscript: bool, css: str = "") -> GroupSpec | None:
     """The rows as a group, with what a run of it shows: which fields some rows lack, and which is a key."""
     if not (fields := fields_of(page, outline, row_set)):
         return None
-    group = GroupSpec(css=row_selector(outline, row_set), fields=fields)
+    group = GroupSpec(css=css or row_selector(outline, row_set), fields=fields)
     longest = max(row.length for row in row_set.rows)
     limit = max(5, min(_MOST_TRIED, _MOST_READ // (longest + 1)))
     template = Template(TemplateSpec(groups={"rows": replace(group, limit=limit)}, noscript=noscript))
