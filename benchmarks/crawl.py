@@ -73,7 +73,7 @@ def report(name, runs, pages):
 
 
 def against_scrapy(url, folder, runs):
-    pairs = [(crawl(url, folder), scrapy(url, folder)) for _ in range(runs)]
+    pairs = [(crawl(url, folder, "--per-host", "32"), scrapy(url, folder)) for _ in range(runs)]
     ours, theirs = rows(folder / "ours.jsonl"), rows(folder / "theirs.jsonl")
     our_time = report("Pagehound", [pair[0] for pair in pairs], len(ours))
     their_time = report(f"Scrapy {peers.version('scrapy')}", [pair[1] for pair in pairs], len(theirs))

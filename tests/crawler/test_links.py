@@ -18,7 +18,7 @@ def test_every_way_to_another_page_counts():
     html = """<link rel=stylesheet href=/s.css><link rel=Canonical href=/c><meta http-equiv=Refresh content="0;/m">
     <a href="//www.shop.example/w"></a><a href="https://ann:pw@shop.example/u"></a><map><area href=/r></map>
     <iframe src=/f></iframe><a href="https://sub.shop.example/"></a><a href="tel://+1 2"></a><a name=x></a>"""
-    assert urls(html) == ["https://www.shop.example/w", *(f"https://shop.example/{path}" for path in "ucmrf")]
+    assert urls(html) == ["https://www.shop.example/w", *(f"https://shop.example/{path}" for path in "ucrfm")]
 
 
 def test_a_page_that_is_all_noscript_has_its_links():

@@ -1,5 +1,6 @@
 """The command line. Its modules import the rest of Pagehound inside their commands, to start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -81,6 +82,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # imports and pages make thousands of objects, and next to no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # an old console shows ? for what it lacks
@@ -91,4 +93,5 @@ def main() -> None:
         if not isinstance(error, BrokenPipeError):
             complain(f"{error.filename or 'cannot write the output'}: {error.strerror}")
         os._exit(1)  # flushing the output again would fail again
+    gc.freeze()  # spares the last collection
     sys.exit(status)

@@ -1,6 +1,7 @@
 """What the built-in checks need to know of one page. This runs in a worker."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
 from turbohtml import Document
@@ -13,7 +14,7 @@ from pagehound.page.text import collapse, text_of
 from pagehound.page.urls import resolve
 
 _LONGEST = 1000
-_ROBOT_NAMES = ("robots", "googlebot", "bingbot")
+_FOR_ROBOTS = "meta:is([name=robots i],[name=googlebot i],[name=bingbot i])"
 _NOINDEX = re.compile(r"\bnoindex\b|(?:^|,)\s*none\s*(?:,|$)", re.IGNORECASE)
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<,]*\brel="?canonical', re.IGNORECASE)
 _INSECURE = (
@@ -50,27 +51,22 @@ def facts_of(page: Page, headers: dict[str, str]) -> Facts:
 
 
 def _read_elements(tree: Document, facts: Facts, canonicals: list[str]) -> set[Check]:
-    failed, headings = set(), 0
-    for element in tree.iter_elements(("title", "meta", "link", "h1", "img")):
-        tag = element.tag
-        if tag == "img":
-            if element.attr("alt") is None:
-                failed.add(Check.missing_alt)
-        elif tag == "meta":
-            name = (element.attr("name") or "").lower()
-            if name == "description":
-                facts.description = facts.description or _tidy(element.attr("content") or "")
-            elif name in _ROBOT_NAMES and _NOINDEX.search(element.attr("content") or ""):
-                failed.add(Check.noindex)
-        elif tag == "link":
-            if "canonical" in (element.attr("rel") or "").lower().split():
-                canonicals.append(element.attr("href") or "")
-        elif tag == "h1":
-            headings += 1
-            facts.h1 = facts.h1 or _tidy(text_of(element))
-        elif not facts.title and not element.closest("svg"):
-            facts.title = _tidy(element.text)
-    return failed | {Check.multiple_h1} if headings > 1 else failed
+    """The engine answers a selector with one tag from an index, so several of those beat one walk of the tree."""
+    headings = tree.select("h1")
+    facts.h1 = _first(map(text_of, headings))
+    facts.title = _first(title.text for title in tree.select("title") if not title.closest("svg"))
+    facts.description = _first(_values(tree, "meta[name=description i]", "content"))
+    canonicals += _values(tree, "link[rel~=canonical i]", "href")
+    failures = {
+        Check.multiple_h1: len(headings) > 1,
+        Check.missing_alt: tree.select_one("img:not([alt])") is not None,
+        Check.noindex: any(map(_NOINDEX.search, _values(tree, _FOR_ROBOTS, "content"))),
+    }
+    return {check for check, failed in failures.items() if failed}
+
+
+def _values(tree: Document, selector: str, attribute: str) -> list[str]:
+    return [element.attr(attribute) or "" for element in tree.select(selector)]
 
 
 def _read_canonical(page: Page, facts: Facts, hrefs: list[str]) -> set[Check]:
@@ -83,5 +79,5 @@ def _read_canonical(page: Page, facts: Facts, hrefs: list[str]) -> set[Check]:
     return set() if key_of(urls[0]) == key_of(page.url or "") else {Check.canonical_elsewhere}
 
 
-def _tidy(text: str) -> str | None:
-    return collapse(text)[:_LONGEST] or None
+def _first(texts: Iterable[str]) -> str | None:
+    return next(filter(None, (collapse(text)[:_LONGEST] for text in texts)), None)

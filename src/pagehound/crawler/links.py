@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Self, cast
+from typing import Self
 
 from msgspec import Struct
 from turbohtml import Document
@@ -16,7 +16,13 @@ from pagehound.page.urls import as_sent, resolve
 from pagehound.rules.join import next_url
 from pagehound.rules.scope import Progress
 
-_RELATIONS = frozenset(("canonical", "next", "prev"))
+_Link = tuple[int, str]
+
+_CACHED = 16_384
+_OTHER_LINKS = (
+    ("link:is([rel~=canonical i],[rel~=next i],[rel~=prev i])", "href"),
+    *(("area", "href"), ("frame", "src"), ("iframe", "src")),
+)
 _PLAIN_HOST = re.compile(r"(?:https?:)?//([a-z][a-z0-9.-]*)(?:/|$)").match
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE).match
 
@@ -42,7 +48,7 @@ class Links(Struct, frozen=True):
         return cls._packed((key_of(url), url) for url in urls)
 
     @classmethod
-    def _packed(cls, pairs: Iterable[tuple[int, str]]) -> Self:
+    def _packed(cls, pairs: Iterable[_Link]) -> Self:
         urls: dict[int, str] = {}
         for key, url in pairs:
             urls.setdefault(key, url)
@@ -64,42 +70,44 @@ def links_of(page: Page, rule: LinkRule, progress: Progress | None = None) -> Li
         hrefs = list(filter(None, [next_url(page, rule.next, progress)]))
     elif page.kind == "html" and hosts != ():
         hrefs = _hrefs(page.tree())
-        if not hrefs and next(page.tree().iter_elements("noscript"), None):  # some forums keep everything in there
+        if not hrefs and page.tree().select_one("noscript"):  # some forums keep everything in there
             hrefs = _hrefs(page.tree(noscript=True))
     else:
         return Links()
     root, folder = resolve("/", base) or base, resolve(".", base) or base
-    found = []
-    for href in dict.fromkeys([href.partition("#")[0] for href in hrefs]):
-        if not href.isascii():
-            href = as_sent(href, page.encoding)
-        # The less of the base that a link needs, the more pages share its entry in the cache.
-        if href.startswith(("/", "http://", "https://")):
-            link = _link(href, root, hosts)
-        else:
-            in_folder = (href[:1].isalnum() or href[:1] == ".") and ":" not in href
-            link = _link(href, folder if in_folder else base, hosts)
-        if link:
-            found.append(link)
-    return Links._packed(found)
+    known = _known_links(root, hosts)
+
+    def unknown(href: str) -> _Link | None:
+        """The less of the base that a link needs, the more pages share its entry in a cache."""
+        rooted = href.startswith(("/", "http://", "https://"))
+        if rooted and href.isascii():
+            return known[href] if href in known else known.setdefault(href, _link(href, root, hosts))
+        in_folder = (href[:1].isalnum() or href[:1] == ".") and ":" not in href
+        return _cached_link(as_sent(href, page.encoding), root if rooted else folder if in_folder else base, hosts)
+
+    if len(known) > _CACHED:
+        known.clear()
+    distinct = dict.fromkeys([href.partition("#")[0] if "#" in href else href for href in hrefs])
+    return Links._packed([link for href in distinct if (link := known.get(href) or unknown(href))])
+
+
+@lru_cache(maxsize=4)
+def _known_links(root: str, hosts: tuple[str, ...] | None) -> dict[str, _Link | None]:
+    """The links that are the same on every page of a site."""
+    return {}
 
 
 def _hrefs(tree: Document) -> list[str]:
-    hrefs = cast(list[str], tree.xpath("//a/@href"))
-    for element in tree.iter_elements(("area", "frame", "iframe", "link", "meta")):
-        tag, href = element.tag, None
-        if tag == "meta":
-            if (element.attr("http-equiv") or "").lower() == "refresh" and (refresh := tree.meta_refresh()):
-                href = refresh[1]
-        elif tag != "link" or not _RELATIONS.isdisjoint((element.attr("rel") or "").lower().split()):
-            href = element.attr("src" if "frame" in tag else "href")
-        if href:
-            hrefs.append(href)
+    """A selector with one tag is answered from an index."""
+    hrefs = [href for link in tree.select("a") if (href := link.attr("href")) is not None]
+    for selector, attribute in _OTHER_LINKS:
+        hrefs += filter(None, [element.attr(attribute) for element in tree.select(selector)])
+    if tree.select_one("meta[http-equiv=refresh i]") and (refresh := tree.meta_refresh()) and refresh[1]:
+        hrefs.append(refresh[1])
     return hrefs
 
 
-@lru_cache(maxsize=16_384)
-def _link(href: str, base: str, hosts: tuple[str, ...] | None) -> tuple[int, str] | None:
+def _link(href: str, base: str, hosts: tuple[str, ...] | None) -> _Link | None:
     """The key and URL of a link that counts."""
     if hosts and (plain := _PLAIN_HOST(href)) and plain[1] not in hosts:
         return None
@@ -112,3 +120,6 @@ def _link(href: str, base: str, hosts: tuple[str, ...] | None) -> tuple[int, str
     login, at, host = host_of(url).rpartition("@")
     url = url.replace(login + at, "", 1).partition("#")[0]
     return (key_of(url), url) if hosts is None or host in hosts else None
+
+
+_cached_link = lru_cache(maxsize=_CACHED)(_link)

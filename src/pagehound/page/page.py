@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document
 
 from pagehound.errors import PageError
 from pagehound.page.kinds import Kind, charset_of, kind_of
@@ -161,6 +161,6 @@ class Page:
         """What relative links are resolved against: `<base href>`, else the page's own URL."""
         from pagehound.page.urls import resolve
 
-        bases: list[Element] = list(self.tree().iter_elements("base")) if self.kind == "html" else []
-        href = next((href for base in bases if (href := base.attr("href")) is not None), None)
+        base = self.tree().select_one("base[href]") if self.kind == "html" else None
+        href = base and base.attr("href")
         return (resolve(href, self.url) if href else None) or self.url

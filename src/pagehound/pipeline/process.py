@@ -15,6 +15,8 @@ from pagehound.pipeline import pulse
 
 # Not multiprocessing: that would import the user's script again, which needs a `__main__` guard.
 _START = "import sys; sys.path[:] = sys.argv[3:]; from pagehound.pipeline.worker import main; main(*sys.argv[1:3])"
+# Or else glibc gives each page's tree back to the system, and faults it in again for the next page.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(8 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20)}
 EXITED = object()
 
 
@@ -35,7 +37,9 @@ class Process:
         self.overrun: pulse.Beat | None = None
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         command = [sys.executable, "-c", _START, name, preload, *filter(None, sys.path)]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_KEEP_FREED_MEMORY | dict(os.environ)
+        )
         threading.Thread(target=self._write, daemon=True).start()
         threading.Thread(target=self._read, args=(inbox,), daemon=True).start()
 

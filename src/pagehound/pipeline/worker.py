@@ -88,6 +88,15 @@ def _set_limits() -> None:
             resource.setrlimit(name, (wanted if hard == resource.RLIM_INFINITY else min(wanted, hard), hard))
 
 
+def _widen_pipe() -> None:
+    """A result with a kept page overfills the usual pipe, and the worker would wait until its parent has read it."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(1, fcntl.F_SETPIPE_SZ, 2**20)
+
+
 def _batches() -> Iterator[Any]:
     with suppress(EOFError, pickle.UnpicklingError), os.fdopen(os.dup(0), "rb") as jobs:
         while True:
@@ -98,14 +107,15 @@ def main(pulse_path: str, preload: str) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):  # the parent decides when to stop, by closing the pipe
         signal.signal(stop, signal.SIG_IGN)
     _set_limits()
+    _widen_pipe()
     worker = Worker(Pulse(Path(pulse_path)))
     with suppress(OSError):  # on Windows the parent removes it, once it is no longer mapped
         Path(pulse_path).unlink()
     worker.send(0, None)
+    gc.set_threshold(20_000)  # imports and pages make thousands of objects, and next to no cycles
     for module in preload.split():
         import_module(module)
     gc.freeze()
-    gc.set_threshold(20_000)  # a page makes thousands of short-lived objects, and next to no cycles
     batches = _batches()
     for batch in batches:
         if any(job.request for _, job in batch):

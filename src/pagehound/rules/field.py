@@ -46,11 +46,11 @@ class Field:
             )
 
     def read(self, scope: Scope) -> Value:
-        reading, attr = scope.reading, self._spec.attr
-        matches = self._finder.find(scope, None if attr else self._limit)
-        if attr:
-            matches = [value for match in matches if (value := _attribute(match, attr)) is not None]
-        values = [self._value(match, reading) for match in matches[: self._limit]]
+        reading, spec = scope.reading, self._spec
+        matches = self._finder.find(scope, None if spec.attr else self._limit)
+        values = (_attributes(matches, spec.attr) if spec.attr else matches)[: self._limit]
+        if not spec.attr or spec.as_ or self.message:
+            values = [self._value(match, reading) for match in values]
         return values if self._limit != 1 else values[0] if values else None
 
     def explain(self, scope: Scope) -> str:
@@ -104,8 +104,12 @@ def _message(spec: FieldSpec, parameters: int | None) -> "Message | None":
     return None
 
 
-def _attribute(match: Any, name: str) -> Any:
-    if not isinstance(match, Element):
-        return match
-    value = match.attr(name)
-    return match.attr(name.lower()) if value is None else value
+def _attributes(matches: list[Any], name: str) -> list[Any]:
+    """The values that are there. A name in capitals is tried in lower case too, as HTML has it."""
+    lower = name.lower()
+    return [
+        value
+        for match in matches
+        if (value := match.attr(name) if isinstance(match, Element) else match) is not None
+        or (lower != name and (value := match.attr(lower)) is not None)
+    ]

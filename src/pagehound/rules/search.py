@@ -1,6 +1,8 @@
 """A search: whether a page contains, or lacks, a phrase."""
 
 import unicodedata
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from pagehound.errors import under
 from pagehound.page.text import collapse
@@ -8,6 +10,11 @@ from pagehound.record import Search
 from pagehound.rules.regexes import Regex
 from pagehound.rules.scope import Reading
 from pagehound.rules.spec import SearchSpec
+
+if TYPE_CHECKING:
+    import regex
+
+_ASCII_ALIKE = ("UTF-8", "windows-1252")
 
 
 class Searcher:
@@ -36,11 +43,18 @@ class Searcher:
             return len(self._regex.values(page.source, reading))
         if self._spec.case:
             return page.source.count(phrase)
-        if phrase.isascii() and page.kind == "html" and page.encoding == "UTF-8":  # several times faster
-            return page.body.lower().count(phrase.lower().encode())
+        if phrase.isascii() and page.kind == "html" and page.encoding in _ASCII_ALIKE:  # several times faster
+            return len(_in_any_case(phrase).findall(page.body))
         return page.source.casefold().count(phrase.casefold())
 
     def _as_read(self, text: str) -> str:
         """Soft hyphens and the way an accent is encoded make no difference to a reader."""
         text = unicodedata.normalize("NFC", text.replace("\xad", "").replace("\u200b", ""))
         return text if self._spec.case else text.casefold()
+
+
+@lru_cache(maxsize=1024)
+def _in_any_case(phrase: str) -> "regex.Pattern[bytes]":
+    import regex
+
+    return regex.compile(regex.escape(phrase.encode()), regex.IGNORECASE)

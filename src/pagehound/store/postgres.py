@@ -18,6 +18,10 @@ from pagehound.errors import UsageError
 from pagehound.store import backend
 from pagehound.store.lease import Lease
 from pagehound.store.sqlite import APPLICATION_ID, Sqlite
+from pagehound.store.tables import PARTIAL_INDEXES
+
+for _index in PARTIAL_INDEXES:
+    _index.dialect_kwargs["postgresql_where"] = _index.dialect_kwargs["sqlite_where"]
 
 _MARK = "Pagehound store"
 _OLDEST_SERVER = 14

@@ -49,8 +49,11 @@ watches = Table(
 )
 _waiting = ~watches.c.paused & ~watches.c.removed & watches.c.claimed_by.is_(None)
 _claimed = watches.c.claimed_by.is_not(None)
-Index("watches_due", watches.c.due_at, sqlite_where=_waiting, postgresql_where=_waiting)
-Index("watches_claimed", watches.c.claimed_by, sqlite_where=_claimed, postgresql_where=_claimed)
+PARTIAL_INDEXES = (
+    Index("watches_due", watches.c.due_at, sqlite_where=_waiting),
+    Index("watches_claimed", watches.c.claimed_by, sqlite_where=_claimed),
+)
+"""`postgres.py` gives them its own `where`, since naming that dialect here would load it at every start."""
 
 templates = Table(
     "templates",

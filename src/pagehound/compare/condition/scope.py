@@ -73,11 +73,13 @@ class Scope(Struct, frozen=True):
 
 
 def _scalars(value: Value) -> list[Scalar]:
+    if isinstance(value, str):
+        return [value]
     if isinstance(value, list | tuple):
         return [scalar for item in value for scalar in _scalars(item)]
     if isinstance(value, dict):
         return [msgspec.json.encode(value).decode()]
-    return [] if value is None else [value if isinstance(value, str | int | float) else str(value)]
+    return [] if value is None else [value if isinstance(value, int | float) else str(value)]
 
 
 def _identity(row: Row) -> bytes:
