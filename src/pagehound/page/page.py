@@ -13,6 +13,8 @@ from pagehound.page.kinds import Kind, charset_of, kind_of
 from pagehound.page.structured import json_ld_blocks, whole_characters
 from pagehound.page.text import lines_of, tidy_lines
 
+_SHADOW_ROOT = "template[shadowrootmode]"
+
 
 class Page:
     """The bytes of a page. Each view is made on first use, and raises PageError if the page has none."""
@@ -33,6 +35,7 @@ class Page:
         self.status = status
         self._trees: dict[tuple[bool, str], Document] = {}
         self._texts: dict[tuple[bool, str], str] = {}
+        self._shadowed: set[bool] = set()
 
     @cached_property
     def kind(self) -> Kind:
@@ -70,7 +73,7 @@ class Page:
             if remove:
                 self._trees[key] = copy.deepcopy(self.tree(noscript=noscript)).remove(remove)
             elif self.kind == "html":
-                self._trees[key] = self._parse_html(scripting=not noscript)
+                self._trees[key] = self._html_tree(noscript)
             elif self.kind in ("xml", "feed"):
                 from pagehound.page.xml import parse_xml
 
@@ -79,7 +82,15 @@ class Page:
                 self._trees[key] = turbohtml.parse(f"<!doctype html><pre>\n{turbohtml.escape(self.source)}")
         return self._trees[key]
 
-    def _parse_html(self, scripting: bool, shadow_roots: bool = True) -> Document:
+    def _html_tree(self, noscript: bool) -> Document:
+        """Few pages have declarative shadow roots, and only a tree that has not attached them shows whether."""
+        tree = self._parse_html(scripting=not noscript, shadow_roots=False)
+        if tree.select_one(_SHADOW_ROOT) is None:
+            return tree
+        self._shadowed.add(noscript)
+        return self._parse_html(scripting=not noscript, shadow_roots=True)
+
+    def _parse_html(self, scripting: bool, shadow_roots: bool) -> Document:
         options = {
             "detect_encoding": True,
             "positions": False,
@@ -120,10 +131,11 @@ class Page:
 
     def _composed_tree(self, noscript: bool, remove: str) -> Document:
         """The tree with its declarative shadow roots in place: a reader sees them, unlike selectors."""
-        if b"shadowrootmode" not in self.body:
-            return self.tree(noscript=noscript, remove=remove)
+        tree = self.tree(noscript=noscript, remove=remove)
+        if noscript not in self._shadowed:
+            return tree
         tree = self._parse_html(scripting=not noscript, shadow_roots=False)
-        while template := tree.select_one("template[shadowrootmode]"):
+        while template := tree.select_one(_SHADOW_ROOT):
             template.replace_with(*template.children[0].children)
         return tree.remove(remove) if remove else tree
 

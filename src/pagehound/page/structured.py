@@ -14,14 +14,17 @@ _ESCAPE = re.compile(r"""(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\""")
 _HALF_PAIR = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 
 
+def json_ld_sources(tree: Document) -> list[str]:
+    return [script.text for script in tree.select('script[type*="ld+json" i]')]
+
+
 def json_ld_blocks(tree: Document) -> list[Any]:
     """Each block that can be read.
 
     Raw line breaks in strings, needless escapes, trailing commas, comments and CDATA wrappers are let pass.
     """
     blocks = []
-    for script in tree.select('script[type*="ld+json" i]'):
-        text = script.text
+    for text in json_ld_sources(tree):
         if start := _START.search(text):
             text = whole_characters(text[start.start() :])
             if (block := _decode(text)) is not None or (block := _decode(_mend(text))) is not None:

@@ -10,7 +10,7 @@ from pagehound.store.packing import pack, unpack
 from pagehound.store.tables import changes, versions
 
 _LEVEL = 6
-"""Versions are written seldom and kept for years, so they get more effort than the default."""
+"""Whole versions are written seldom and take most of the space, so they get more effort than deltas."""
 _LONG_CHANGE = 2000
 _OF_PAGE = (versions.c.watch_id == bindparam("watch")) & (versions.c.page == bindparam("of"))
 _bases = versions.alias("bases")
@@ -62,7 +62,7 @@ class Entry(Struct):
 
 def packed(content: bytes, base: Base | None) -> tuple[int | None, bytes]:
     """A version's `base` and `data`: a delta, unless the page has drifted so far that a new base is cheaper."""
-    if base and len(delta := pack(content, base.content, _LEVEL)) < base.size / 2:
+    if base and len(delta := pack(content, base.content)) < base.size / 2:
         return base.number, delta
     return None, pack(content, level=_LEVEL)
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from pagehound.errors import PageError
 from pagehound.fetch.messages import Response
 from pagehound.page import Page
+from pagehound.page.structured import json_ld_sources
 from pagehound.pipeline.job import page_of
 from pagehound.record import Record, is_empty
 from pagehound.rules.join import join, next_url
@@ -86,7 +87,7 @@ def _read(page: Page, probe: Probe, seen: Observation, progress: Progress) -> No
         raise PageError("blank", "the site sent an empty page", page.status)
     if probe.next:
         seen.next_url = next_url(page, probe.next, progress)
-    json_ld = _json_ld_source(page)
+    json_ld = json_ld_sources(page.tree()) if page.kind == "html" else []
     if template.is_plain:  # no rule needs the tree
         _visible_text(page, template)
     record = template.extract(page, now=now, past=probe.past, progress=progress)
@@ -130,12 +131,6 @@ def _visible_text(page: Page, template: Template) -> str:
         return page.text(noscript=template.spec.noscript, remove=", ".join(template.spec.remove), last_use=True)
     except PageError:  # a regex can still read malformed JSON or XML
         return page.source
-
-
-def _json_ld_source(page: Page) -> list[str]:
-    if page.kind != "html" or b"ld+json" not in page.body:
-        return []
-    return [script.text for script in page.tree().iter_elements("script") if "ld+json" in (script.attr("type") or "")]
 
 
 def _found_nothing(record: Record, template: Template) -> bool:
