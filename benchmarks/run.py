@@ -12,7 +12,7 @@ from common import arguments
 
 BENCHMARKS = {
     "crawl": ["crawl.py docs", "crawl.py large --pages 500", "crawl.py large"],
-    "watches": ["watches.py", "watches.py --https --watches 2000 --runs 1"],
+    "watches": ["watches.py", "watches.py --https --watches 2000 --changedetection 200 --runs 1"],
     "rules": ["rules.py", "patterns.py", "difference.py"],
     "startup": ["startup.py"],
     "render": ["render.py"],

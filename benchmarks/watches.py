@@ -116,7 +116,7 @@ def compare(title, prepare, monitors, runs):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--watches", type=int, default=5000)
-    parser.add_argument("--changedetection", type=int, default=200, help="how many watches it gets")
+    parser.add_argument("--changedetection", type=int, default=5000, help="the most watches that it gets")
     parser.add_argument("--runs", type=int, default=3, help="of the main round; the others run once")
     parser.add_argument("--https", action="store_true")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
