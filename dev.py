@@ -35,8 +35,8 @@ def install(everything):
 
 
 def main(command="--help", *arguments):
-    if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before anything has checked
-        return "Pagehound needs Python 3.11 or newer."
+    if sys.version_info < (3, 15):  # noqa: UP036 - this script runs before anything has checked
+        return "Pagehound needs Python 3.15 or newer."
     if status := install(everything=command in ("test", "lint", "bench") or "--render" in arguments):
         return status
     if command == "test":

@@ -1,5 +1,5 @@
 # From the project's root: docker build -f deploy/Dockerfile -t pagehound .
-FROM python:3.13-slim
+FROM python:3.15-slim
 
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src

@@ -1,13 +1,8 @@
 """Compression of what the store keeps. With a `base`, the result is a delta from those bytes."""
 
-import sys
+from compression import zstd
 
 from pagehound.errors import StoreError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _Option = zstd.CompressionParameter
 _SHORTEST_BASE = 8
