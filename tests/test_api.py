@@ -8,7 +8,6 @@ TITLE = {"fields": {"t": "h1"}}
 
 
 def test_every_exported_name_resolves():
-    assert sorted(pagehound.__all__) == sorted(name for names in pagehound._HOMES.values() for name in names)
     assert all(callable(getattr(pagehound, name)) for name in pagehound.__all__)
 
 

@@ -3,7 +3,10 @@
 import os
 from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+lazy import asyncio
+lazy from concurrent.futures import ThreadPoolExecutor
+lazy from tempfile import TemporaryDirectory
 
 from pagehound.config.typed import read
 from pagehound.fetch.options import FetchOptions
@@ -12,11 +15,11 @@ from pagehound.pipeline.extract import Extraction, extract_all
 from pagehound.pipeline.sources import Source
 from pagehound.record import Record
 from pagehound.rules.template import Rules, Template
-
-if TYPE_CHECKING:
-    from pagehound.hound import Hound
-
-T = TypeVar("T")
+lazy from pagehound.crawler.settings import course_of
+lazy from pagehound.hound import Hound
+lazy from pagehound.pipeline.extract import load_page
+lazy from pagehound.pipeline.pool import Pool
+lazy from pagehound.suggest.template import template_for
 
 
 def extract(
@@ -49,15 +52,10 @@ def crawl(
     **settings: Any,
 ) -> Iterator[Record]:
     """A record for each page of a site, or each URL of a list. The crawl is kept only if a `store` is given."""
-    from pagehound.crawler.settings import course_of
-    from pagehound.pipeline.pool import Pool
-
     start, rules = url if isinstance(url, str) else list(url), Template.of(template)
     course_of(start, settings)  # a mistake is told now, not at the first record
 
     def records() -> Iterator[Record]:
-        from tempfile import TemporaryDirectory
-
         with TemporaryDirectory(prefix="pagehound-") as folder, Pool(workers) as pool:
             pool.warm_up("pagehound.crawler.work")
             with open(store or f"{folder}/crawl.db") as hound:
@@ -80,25 +78,17 @@ def suggest_template(
     **fetching: Any,
 ) -> Template:
     """A template that extracts the examples' values, or with `groups` the page's repeating records."""
-    from pagehound.pipeline.extract import load_page
-    from pagehound.suggest.template import template_for
-
     pairs = list(examples.items() if isinstance(examples, Mapping) else examples)
     return template_for(load_page(source, read(fetching, FetchOptions)), pairs, list(counter), groups)
 
 
-def open(store: str | os.PathLike[str] | None = None) -> "Hound":
+def open(store: str | os.PathLike[str] | None = None) -> Hound:
     """The store at this path, else at `$PAGEHOUND_STORE`, else in the user's data folder."""
-    from pagehound.hound import Hound
-
     return Hound(store)
 
 
-async def in_thread(items: Iterator[T]) -> AsyncIterator[T]:
+async def in_thread[T](items: Iterator[T]) -> AsyncIterator[T]:
     """Advance a blocking iterator without blocking the event loop."""
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-
     loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
     try:
         while (item := await loop.run_in_executor(thread, next, items, None)) is not None:

@@ -3,7 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+lazy import asyncio
+lazy import warnings
+lazy from collections.abc import Callable
+
+lazy from msgspec.structs import replace
 
 from pagehound.errors import UsageError
 from pagehound.record import Record
@@ -15,21 +20,26 @@ from pagehound.watch.library import Library
 from pagehound.watch.result import CheckResult
 from pagehound.watch.settings import Settings, shown_url, with_tags
 from pagehound.watch.status import Status, Waiting, statuses, without_secrets
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from pagehound.cluster.status import Load
-    from pagehound.cluster.worker import Worker
-    from pagehound.compare.ignore import Ignore
-    from pagehound.crawler.crawls import Crawls
-    from pagehound.importers.report import ImportReport
-    from pagehound.pipeline.pool import Pool
-    from pagehound.suggest.repair import Repair
-    from pagehound.watch.history import Difference, History
-    from pagehound.watch.rounds import Round
-    from pagehound.watch.scheduler import Scheduler
-    from pagehound.watch.watchfile import Applied
+lazy from pagehound.cluster.crawls import hand_over, recall
+lazy from pagehound.cluster.status import Load, load
+lazy from pagehound.cluster.worker import Worker
+lazy from pagehound.compare.ignore import Ignore
+lazy from pagehound.config.typed import read
+lazy from pagehound.crawler.crawls import Crawls
+lazy from pagehound.deliver.courier import Courier
+lazy from pagehound.fetch.options import FetchOptions
+lazy from pagehound.importers.importer import import_path
+lazy from pagehound.importers.report import ImportReport
+lazy from pagehound.pipeline.pool import Pool
+lazy from pagehound.store.copying import copy
+lazy from pagehound.suggest.repair import Repair
+lazy from pagehound.watch.alerts import send_trial
+lazy from pagehound.watch.history import Difference, History
+lazy from pagehound.watch.mending import accept, repairs_for, silence
+lazy from pagehound.watch.plan import Plan
+lazy from pagehound.watch.rounds import Round
+lazy from pagehound.watch.scheduler import Scheduler
+lazy from pagehound.watch.watchfile import Applied, apply_file, dump
 
 
 class Hound:
@@ -48,9 +58,7 @@ class Hound:
         self.database.close()
 
     @property
-    def crawls(self) -> "Crawls":
-        from pagehound.crawler.crawls import Crawls
-
+    def crawls(self) -> Crawls:
         return Crawls(self.database)
 
     def add(self, url: str, template: Rules | None = None, **settings: Any) -> str:
@@ -84,23 +92,17 @@ class Hound:
             for stored in find(connection, names, removed=purge):
                 catalog.remove(stored, purge)
 
-    def apply(self, path: str | os.PathLike[str], *, force: bool = False) -> "Applied":
+    def apply(self, path: str | os.PathLike[str], *, force: bool = False) -> Applied:
         """Create or update a file's watches: all of them, or on any error none."""
-        from pagehound.watch.watchfile import apply_file
-
         with self.database.write() as connection:
             return apply_file(connection, path, force)
 
-    def import_file(self, path: str | os.PathLike[str], *, dry_run: bool = False) -> "ImportReport":
+    def import_file(self, path: str | os.PathLike[str], *, dry_run: bool = False) -> ImportReport:
         """Create watches from another tool's file or data folder, and say what came over."""
-        from pagehound.importers.importer import import_path
-
         return import_path(self.database, Path(path), dry_run=dry_run)
 
     def dump(self, *names: str) -> dict[str, Any]:
         """The data of a watch file that holds these watches, or all."""
-        from pagehound.watch.watchfile import dump
-
         with self.database.read() as connection:
             return dump(Library(connection), find(connection, names) if names else watches.listed(connection))
 
@@ -121,11 +123,6 @@ class Hound:
 
     def template(self, name: str) -> Template:
         """The rules that a watch uses now."""
-        from msgspec.structs import replace
-
-        from pagehound.compare.ignore import Ignore
-        from pagehound.watch.plan import Plan
-
         with self.database.read() as connection:
             (stored,), library = find(connection, [name]), Library(connection)
         return Plan.of(replace(library.watch(stored.settings), ignore=Ignore()), library.specs).template
@@ -135,8 +132,6 @@ class Hound:
 
         `fetching` overrides fetch settings for this round. Notes come as warnings.
         """
-        import warnings
-
         checks = self.round(*names, tag=tag, due=due, **fetching)
         results = list(checks)
         for note in checks.notes:
@@ -145,41 +140,33 @@ class Hound:
         return results
 
     async def acheck(self, *names: str, **options: Any) -> list[CheckResult]:
-        import asyncio
-
         return await asyncio.to_thread(self.check, *names, **options)
 
     def round(
-        self, *names: str, tag: str | None = None, due: bool = False, pool: "Pool | None" = None, **fetching: Any
-    ) -> "Round":
+        self, *names: str, tag: str | None = None, due: bool = False, pool: Pool | None = None, **fetching: Any
+    ) -> Round:
         """The checks of `check`, to iterate over as they finish. It delivers nothing."""
-        from pagehound.watch.rounds import Round
-
         return Round(self.database, names, tag=tag, due=due, overrides=_overrides(fetching), pool=pool)
 
     def scheduler(
-        self, on_result: "Callable[[CheckResult], None]", on_note: "Callable[[str], None]", **fetching: Any
-    ) -> "Scheduler | Worker":
+        self, on_result: Callable[[CheckResult], None], on_note: Callable[[str], None], **fetching: Any
+    ) -> Scheduler | Worker:
         """On PostgreSQL it is a worker, so that it keeps to each host's limits together with the others."""
-        from pagehound.watch.scheduler import Scheduler
-
         if self.database.is_shared:
             return self.worker(on_result, on_note, **fetching)
         return Scheduler(self.database, on_result, on_note, _overrides(fetching))
 
     def worker(
         self,
-        on_result: "Callable[[CheckResult], None]",
-        on_note: "Callable[[str], None]",
+        on_result: Callable[[CheckResult], None],
+        on_note: Callable[[str], None],
         *,
         processes: int | None = None,
         browser: bool = True,
         saves: bool = False,
         **fetching: Any,
-    ) -> "Worker":
+    ) -> Worker:
         self.need_workers()
-        from pagehound.cluster.worker import Worker
-
         overrides = _overrides(fetching)
         return Worker(self.database, on_result, on_note, overrides, processes=processes, browser=browser, saves=saves)
 
@@ -193,28 +180,20 @@ class Hound:
     def hand_over(self, crawl: str) -> None:
         """Have the workers run a stored crawl, from where it stands."""
         self.need_workers()
-        from pagehound.cluster.crawls import hand_over
-
         hand_over(self.database, crawl)
 
     def recall(self, crawl: str) -> None:
         """Stop a crawl that was handed over."""
         self.need_workers()
-        from pagehound.cluster.crawls import recall
-
         recall(self.database, crawl)
 
-    def load(self) -> "Load":
+    def load(self) -> Load:
         """The workers, the backlog, and how late the checks are."""
-        from pagehound.cluster.status import load
-
         return load(self.database)
 
     def deliver(self) -> list[Waiting]:
         """Try every waiting alert and save, and give those that have still not arrived."""
         if self.waiting():
-            from pagehound.deliver.courier import Courier
-
             with Courier(self.database) as courier:
                 courier.deliver_all()
         return [item for item in self.waiting() if not item.held_until]
@@ -232,8 +211,6 @@ class Hound:
 
     def test_alert(self, name_or_target: str) -> dict[str, str | None]:
         """Send a test alert to a target, or to each of a watch's. Gives each one's error, or None."""
-        from pagehound.watch.alerts import send_trial
-
         if "://" in name_or_target or name_or_target.startswith("${"):
             return send_trial("test", "", [name_or_target], None)
         with self.database.read() as connection:
@@ -242,9 +219,7 @@ class Hound:
             raise UsageError(f"{watch.name!r} has nowhere to send alerts; set `notify`")
         return send_trial(watch.name, shown_url(watch.url), watch.notify, watch.secret)
 
-    def past(self, name: str) -> "History":
-        from pagehound.watch.history import History
-
+    def past(self, name: str) -> History:
         return History(self.database, name)
 
     def history(self, name: str, template: Rules | None = None) -> Iterator[Record]:
@@ -254,20 +229,16 @@ class Hound:
 
     def diff(
         self, name: str, old: int | None = None, new: int | None = None, *, text: bool = False, page: str = ""
-    ) -> "Difference | None":
+    ) -> Difference | None:
         """The last change, or what differs between two versions. None if there is nothing to compare yet."""
         return self.past(name).difference(old, new, text=text, page=page)
 
-    def noise(self, name: str, *, dry_run: bool = False) -> "Ignore":
+    def noise(self, name: str, *, dry_run: bool = False) -> Ignore:
         """Ignore what caused the last change, and give the rules that this adds."""
-        from pagehound.watch.mending import silence
-
         return silence(self.database, name, dry_run=dry_run)
 
-    def repair(self, name: str, *, dry_run: bool = False) -> "dict[str, Repair | None]":
+    def repair(self, name: str, *, dry_run: bool = False) -> dict[str, Repair | None]:
         """Accept a new selector for each missing rule. None stands for an element that is gone."""
-        from pagehound.watch.mending import accept, repairs_for
-
         repairs = repairs_for(self.database, name)
         if not dry_run and (found := [repair for repair in repairs.values() if repair]):
             accept(self.database, name, found)
@@ -278,8 +249,6 @@ class Hound:
 
     def copy_to(self, store: str | os.PathLike[str]) -> None:
         """Copy everything into an empty store, which may be of the other kind."""
-        from pagehound.store.copying import copy
-
         with Hound(store) as target:
             copy(self.database, target.database)
 
@@ -300,8 +269,5 @@ def _given(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _overrides(fetching: Mapping[str, Any]) -> dict[str, Any]:
-    from pagehound.config.typed import read
-    from pagehound.fetch.options import FetchOptions
-
     options = read(fetching, FetchOptions)
     return {key: getattr(options, key) for key in fetching}

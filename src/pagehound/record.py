@@ -93,7 +93,7 @@ class Record(Struct):
         """A field's value or a group's rows."""
         return self.fields[rule] if rule in self.fields else self.groups.get(rule, [])
 
-    def take(self, rule: str, other: "Record") -> None:
+    def take(self, rule: str, other: Record) -> None:
         """Give a rule the value that it has in another record."""
         for own, theirs in ((self.fields, other.fields), (self.groups, other.groups), (self.identity, other.identity)):
             if rule in theirs:

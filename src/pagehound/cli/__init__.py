@@ -1,4 +1,4 @@
-"""The command line. Its modules import the rest of Pagehound inside their commands, to start quickly."""
+"""The command line. Its modules import the rest of Pagehound lazily, to start quickly."""
 
 import gc
 import io
@@ -12,6 +12,7 @@ import click
 from pagehound import __version__
 from pagehound.cli.terminal import complain
 from pagehound.errors import OutputError, PagehoundError, UsageError
+lazy from pagehound.config.typed import nearest
 
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Extract": {"extract": ("extract",), "suggest": ("suggest",)},
@@ -44,8 +45,6 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from pagehound.config.typed import nearest
-
             ctx.fail(f"there is no command {args[0]!r}; {nearest(args[0], _MODULES)}")
         return super().resolve_command(ctx, args)
 

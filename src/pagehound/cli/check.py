@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,22 +12,21 @@ from pagehound.cli.output import format_of, report_option, write_report, write_r
 from pagehound.cli.progress import Progress
 from pagehound.cli.status import relative
 from pagehound.cli.terminal import complain, count, safe, show, tell, warn, with_marks
-
-if TYPE_CHECKING:
-    from pagehound.watch.result import CheckResult
-    from pagehound.watch.status import Waiting
+lazy from pagehound.pipeline.pool import Pool
+lazy from pagehound.watch.result import CheckResult
+lazy from pagehound.watch.status import Waiting
 
 _COLOURS = {"first": "cyan", "changed": "yellow", "failed": "red", "unchanged": None}
 _FEW = 20
 
 
-def show_result(result: "CheckResult", prefix: str = "") -> None:
+def show_result(result: CheckResult, prefix: str = "") -> None:
     outcome = click.style(f"{result.outcome:9}", fg=_COLOURS[result.outcome], dim=result.outcome == "unchanged")
     message = "\n" + with_marks(result.message) if result.message else ""
     show(f"{prefix}{outcome}  {click.style(safe(result.watch), bold=True)}" + message.replace("\n", "\n" + " " * 11))
 
 
-def _readable(results: Iterable["CheckResult"], many: bool) -> None:
+def _readable(results: Iterable[CheckResult], many: bool) -> None:
     for result in results:
         if not many or result.outcome != "unchanged" or result.message:
             show_result(result)
@@ -48,15 +47,13 @@ def check(names: tuple[str, ...], due: bool, tag: str | None, **given: Any) -> i
       pagehound check
       pagehound check --due -f jsonl
     """
-    from pagehound.pipeline.pool import Pool
-
     pool = click.get_current_context().with_resource(Pool())
     if not due:
         pool.warm_up("pagehound.watch.observe", workers=1 if len(names) == 1 else None)
     hound, outcomes, troubles = open_store(given), Counter[str](), list[str]()
     checks = hound.round(*names, tag=tag, due=due, pool=pool, **fetch_settings(given))
 
-    def counted() -> Iterator["CheckResult"]:
+    def counted() -> Iterator[CheckResult]:
         for result in checks:
             outcomes[result.outcome] += 1
             progress.done, progress.failed = progress.done + 1, outcomes["failed"]
@@ -80,7 +77,7 @@ def check(names: tuple[str, ...], due: bool, tag: str | None, **given: Any) -> i
     return int(bool(outcomes["failed"] or waiting))
 
 
-def report_undelivered(waiting: "list[Waiting]") -> None:
+def report_undelivered(waiting: list[Waiting]) -> None:
     for (kind, target, error), number in Counter((item.kind, item.target, item.error) for item in waiting).items():
         complain(f"{count(number, kind)} for {target} will be tried again: {error or 'another process is at it'}")
 
@@ -98,7 +95,7 @@ def outbox(drop: tuple[int, ...], retry: bool, **given: Any) -> int:
     if not (waiting := hound.waiting()):
         tell("Nothing is waiting.")
 
-    def row(item: "Waiting") -> list[str]:
+    def row(item: Waiting) -> list[str]:
         state = f"held for the digest {relative(item.held_until)}" if item.held_until else item.error or "not tried yet"
         return [str(item.id), item.watch, item.kind, item.target, relative(item.time), str(item.attempts), state]
 

@@ -6,7 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from pathlib import Path
 
 import click
 
@@ -17,12 +18,13 @@ from pagehound.cli.progress import Progress
 from pagehound.cli.rules import Command, rule_options, template_from
 from pagehound.cli.terminal import tell, warn
 from pagehound.errors import ConfigError, UsageError
-
-if TYPE_CHECKING:
-    from pagehound.crawler.crawls import Crawls
-    from pagehound.crawler.run import Run
-    from pagehound.pipeline.pool import Pool
-    from pagehound.rules.template import Template
+lazy from pagehound.cli.crawl_tally import CrawlTally
+lazy from pagehound.config.urllist import read_url_list
+lazy from pagehound.crawler.crawls import Crawls
+lazy from pagehound.crawler.run import Run
+lazy from pagehound.pipeline.pool import Pool
+lazy from pagehound.record import Layout
+lazy from pagehound.rules.template import Template
 
 crawl_options = together(
     click.option("--max-pages", type=int, metavar="N", help="End after this many pages."),
@@ -69,8 +71,6 @@ def crawl(url: str | None, **given: Any) -> int:
       pagehound crawl https://example.org/ --include '/blog/*' --lacks no_author 'Written by'
       pagehound crawl --resume shop
     """
-    from pagehound.pipeline.pool import Pool
-
     if given["recall"] is not None:
         open_store(given).recall(given["recall"])
         tell(f"stopped; go on with: pagehound crawl --resume {shlex.quote(given['recall'])} --hand-over")
@@ -107,12 +107,8 @@ def crawl(url: str | None, **given: Any) -> int:
     return 0
 
 
-def _check_output(given: Given, template: "Template | None") -> None:
+def _check_output(given: Given, template: Template | None) -> None:
     """Before the crawl, which may take hours."""
-    from pathlib import Path
-
-    from pagehound.record import Layout
-
     output_for(given, shown_layout(template.layout if template and not template.is_plain else Layout(), given))
     if given["output"] not in (None, "-") and not (folder := Path(given["output"]).parent).is_dir():
         raise UsageError(f"cannot write {given['output']}: there is no folder {folder}")
@@ -122,15 +118,13 @@ def _own_settings(given: Given) -> dict[str, Any]:
     return crawl_settings(given) | {key: given[key] for key in ("next", "check_external") if given[key]}
 
 
-def _new(crawls: "Crawls", url: str | None, template: "Template | None", pool: "Pool", given: Given) -> "Run":
-    from pagehound.config.urllist import read_url_list
-
+def _new(crawls: Crawls, url: str | None, template: Template | None, pool: Pool, given: Given) -> Run:
     start = read_url_list(given["urls"]) if url is None else url
     settings = _own_settings(given) | fetch_settings(given)
     return crawls.start(start, template, name=given["name"], variables=True, pool=pool, **settings)
 
 
-def _resumed(crawls: "Crawls", template: "Template | None", pool: "Pool", given: Given) -> "Run":
+def _resumed(crawls: Crawls, template: Template | None, pool: Pool, given: Given) -> Run:
     if template or given["name"] or _own_settings(given).keys() - {"max_pages"}:
         raise UsageError(
             "a resumed crawl keeps its name, scope and rules; only --max-pages and fetch options can change. "
@@ -139,10 +133,8 @@ def _resumed(crawls: "Crawls", template: "Template | None", pool: "Pool", given:
     return crawls.resume(given["resume"], max_pages=given["max_pages"], pool=pool, **fetch_settings(given))
 
 
-def _follow(crawls: "Crawls", run: "Run", given: Given) -> int:
+def _follow(crawls: Crawls, run: Run, given: Given) -> int:
     """A file is written at the end, when every check is known. Standard output gets each page as it comes."""
-    from pagehound.cli.crawl_tally import CrawlTally
-
     standing, before, tally = run.standing, run.standing.pages, CrawlTally(run.layout)
     run.on_note = warn
     output_for(given, shown_layout(run.layout, given))
@@ -171,7 +163,7 @@ def _follow(crawls: "Crawls", run: "Run", given: Given) -> int:
 
 
 @contextmanager
-def _stopping_on_interrupt(run: "Run") -> Iterator[None]:
+def _stopping_on_interrupt(run: Run) -> Iterator[None]:
     """The first Ctrl-C lets the crawl store what it has. A second one does not wait."""
     if threading.current_thread() is not threading.main_thread():
         yield

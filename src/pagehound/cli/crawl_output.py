@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+lazy import re
 
 import click
 
@@ -10,10 +10,12 @@ from pagehound.cli.options import Given
 from pagehound.cli.output import write_records
 from pagehound.cli.terminal import count, tell
 from pagehound.errors import UsageError
-
-if TYPE_CHECKING:
-    from pagehound.crawler.stored import CrawlStatus
-    from pagehound.record import Layout, Record
+lazy from pagehound.compare.condition.names import columns_of
+lazy from pagehound.config.typed import nearest
+lazy from pagehound.crawler.checks import CHECKS, PAGE_COLUMNS, SITE_COLUMNS
+lazy from pagehound.crawler.results import fitted
+lazy from pagehound.crawler.stored import CrawlStatus
+lazy from pagehound.record import Layout, Record
 
 columns_option = click.option(
     "--columns", metavar="NAMES", help="The rules and built-in columns to show, with commas between them, or `all`."
@@ -41,15 +43,8 @@ _EVIDENCE = {
 }
 
 
-def shown_layout(rules: "Layout", given: Given, *, streamed: bool = False) -> "Layout":
+def shown_layout(rules: Layout, given: Given, *, streamed: bool = False) -> Layout:
     """A table shows the rules, or with none the columns of an audit, and the built-in columns that were asked about."""
-    import re
-
-    from pagehound.compare.condition.names import columns_of
-    from pagehound.config.typed import nearest
-    from pagehound.crawler.checks import CHECKS, PAGE_COLUMNS, SITE_COLUMNS
-    from pagehound.record import Layout
-
     built_in = PAGE_COLUMNS + SITE_COLUMNS
     if given["columns"] == "all":
         return Layout(rules.fields, rules.groups, rules.searches, extra=built_in)
@@ -76,19 +71,17 @@ def shown_layout(rules: "Layout", given: Given, *, streamed: bool = False) -> "L
     return Layout(rules.fields, rules.groups, rules.searches, extra=tuple(dict.fromkeys(extra)))
 
 
-def write_pages(records: Iterable["Record"], rules: "Layout", given: Given, *, streamed: bool = False) -> None:
-    from pagehound.crawler.results import fitted
-
+def write_pages(records: Iterable[Record], rules: Layout, given: Given, *, streamed: bool = False) -> None:
     layout = shown_layout(rules, given, streamed=streamed)
 
-    def narrowed(record: "Record") -> "Record":
+    def narrowed(record: Record) -> Record:
         record.extra = {name: record.extra.get(name) for name in layout.extra}
         return fitted(record, layout)
 
     write_records(map(narrowed, records) if given["columns"] else records, layout, given)
 
 
-def tell_standing(status: "CrawlStatus", took: str = "") -> None:
+def tell_standing(status: CrawlStatus, took: str = "") -> None:
     failed = f", {status.failed:,} failed" * bool(status.failed)
     tell(f"{status.name}: {count(status.pages, 'page')}{took}{failed}; {ENDINGS[status.state]}")
     parts = [f"{count(number, 'URL')} {_REASONS[reason]}" for reason, number in status.left_out.items()]
@@ -97,7 +90,7 @@ def tell_standing(status: "CrawlStatus", took: str = "") -> None:
         tell(f"left out: {', '.join(parts)}; --left-out lists them in `pagehound results`")
 
 
-def tell_checks(status: "CrawlStatus") -> None:
+def tell_checks(status: CrawlStatus) -> None:
     if failed := {name: pages for name, pages in (status.checks or {}).items() if pages}:
         tell("checks: " + ", ".join(f"{name} {pages:,}" for name, pages in failed.items()))
         tell(f"see them with: pagehound results {shlex.quote(status.name)} --where {next(iter(failed))}")

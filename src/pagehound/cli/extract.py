@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from datetime import datetime
 
 import click
 
@@ -13,13 +14,13 @@ from pagehound.cli.progress import Progress
 from pagehound.cli.rules import Command, rule_options, template_from
 from pagehound.cli.terminal import count, tell
 from pagehound.errors import UsageError
-
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from pagehound.pipeline.sources import Source
-    from pagehound.record import Layout, Record
-    from pagehound.rules.template import Template
+lazy from pagehound.cli.tally import Tally
+lazy from pagehound.config.urllist import read_url_list
+lazy from pagehound.page import Page
+lazy from pagehound.pipeline.extract import Extraction, extract_all
+lazy from pagehound.pipeline.sources import Source, expand_folders
+lazy from pagehound.record import Layout, Record
+lazy from pagehound.rules.template import Template
 
 base_url_option = click.option("--base-url", metavar="URL", help="Where a file came from, for its relative links.")
 
@@ -41,10 +42,6 @@ def extract(sources: tuple[str, ...], **given: Any) -> int:
       pagehound extract https://shop.example/lamp --css price .price --limit price 1 --as price price
       pagehound extract saved/ -t shop.yaml -o prices.xlsx
     """
-    from pagehound.cli.tally import Tally
-    from pagehound.pipeline.extract import Extraction, extract_all
-    from pagehound.rules.template import Template
-
     template, options = template_from(given) or Template(), fetch_now(given)
     output_for(given, template.layout if given["group"] else template.layout_of([]))
     extraction = Extraction(template, options, _time(given["now"]), given["base_url"])
@@ -61,7 +58,7 @@ def extract(sources: tuple[str, ...], **given: Any) -> int:
     return int(tally.failed > 0)
 
 
-def with_layout(records: "Iterator[Record]", template: "Template", given: Given) -> "tuple[Iterator[Record], Layout]":
+def with_layout(records: Iterator[Record], template: Template, given: Given) -> tuple[Iterator[Record], Layout]:
     """With no rules, a feed gives other columns than a page. Few records decide; many get both."""
     if not template.is_plain or format_of(given) in ("json", "jsonl"):
         return records, template.layout
@@ -69,32 +66,24 @@ def with_layout(records: "Iterator[Record]", template: "Template", given: Given)
     return chain(head, records), template.layout_of(head) if len(head) < 50 else template.layout
 
 
-def source_from(name: str, max_bytes: int, base_url: str | None) -> "Source":
+def source_from(name: str, max_bytes: int, base_url: str | None) -> Source:
     if name != "-":
         return name
-    from pagehound.page import Page
-
     if len(body := sys.stdin.buffer.read(max_bytes + 1)) > max_bytes:
         raise UsageError(f"standard input is larger than the limit of {max_bytes:,} bytes (--max-bytes)")
     return Page(body, base_url or "-")
 
 
-def _pages(sources: tuple[str, ...], given: Given, max_bytes: int) -> "list[Source]":
-    from pagehound.pipeline.sources import expand_folders
-
+def _pages(sources: tuple[str, ...], given: Given, max_bytes: int) -> list[Source]:
     pages = list(expand_folders(source_from(name, max_bytes, given["base_url"]) for name in sources))
     if given["urls"]:
-        from pagehound.config.urllist import read_url_list
-
         pages += read_url_list(given["urls"])
     if not pages:
         raise UsageError("name a URL, a file, a folder or - for standard input, or give --urls FILE")
     return pages
 
 
-def _time(text: str | None) -> "datetime | None":
-    from datetime import datetime
-
+def _time(text: str | None) -> datetime | None:
     try:
         return datetime.fromisoformat(text) if text else None
     except ValueError:

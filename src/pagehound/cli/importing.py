@@ -1,16 +1,14 @@
 """The command that brings another tool's watches over."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from pagehound.cli.options import open_store, store_option
 from pagehound.cli.output import report_option, write_report
 from pagehound.cli.terminal import count, safe, show, tell
-
-if TYPE_CHECKING:
-    from pagehound.importers.report import Imported, ImportReport
+lazy from pagehound.importers.report import Imported, ImportReport
 
 _COLOURS = {"created": "green", "present": None, "skipped": "red"}
 _INDENT = " " * 9
@@ -40,7 +38,7 @@ def import_(file: str, dry_run: bool, **given: Any) -> None:
     tell(_summary(report))
 
 
-def _show_entries(entries: Iterable["Imported"]) -> None:
+def _show_entries(entries: Iterable[Imported]) -> None:
     for entry in entries:
         outcome = click.style(f"{entry.outcome:{len(_INDENT)}}", fg=_COLOURS[entry.outcome])
         show(outcome + _line(f"{entry.name}  {entry.url}"))
@@ -56,7 +54,7 @@ def _line(text: str) -> str:
     return safe(text.strip().replace("\n", " "))
 
 
-def _summary(report: "ImportReport") -> str:
+def _summary(report: ImportReport) -> str:
     partly = sum(bool(entry.omissions) for entry in report.watches if entry.outcome == "created")
     created = f"{count(report.count('created'), 'watch', 'watches')} {'would be ' * report.dry_run}created"
     parts = [created + f" ({partly:,} with omissions)" * bool(partly)]

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +13,9 @@ from pagehound.cli.output import write_text
 from pagehound.cli.rules import Command, has_inline_rules, rule_options, template_from
 from pagehound.cli.terminal import complain, count, tell, warn
 from pagehound.errors import UsageError
-
-if TYPE_CHECKING:
-    from pagehound.hound import Hound
+lazy from pagehound.config.typed import normal_key
+lazy from pagehound.config.yamlfile import from_yaml, to_yaml
+lazy from pagehound.hound import Hound
 
 watch_options = together(
     click.option("--name", metavar="NAME", help="By default it is made from the URL."),
@@ -35,9 +35,6 @@ names_argument = click.argument("names", nargs=-1, required=True, metavar="NAME.
 
 
 def _settings(given: Given) -> dict[str, Any]:
-    from pagehound.config.typed import normal_key
-    from pagehound.config.yamlfile import from_yaml
-
     keys = ("name", "url", "every", "when", "notify", "tags", "next", "save", "timezone")
     settings = {key: given[key] for key in keys if given.get(key) not in (None, ())} | fetch_settings(given)
     if (crawl := crawl_settings(given)) or given["crawl"]:
@@ -98,10 +95,8 @@ def edit(watch: str, **given: Any) -> None:
     tell(f"Edited {settings.get('name', watch)}.")
 
 
-def _edit_in_editor(hound: "Hound", name: str) -> bool:
+def _edit_in_editor(hound: Hound, name: str) -> bool:
     """A mistake opens the editor again, with what was typed."""
-    from pagehound.config.yamlfile import from_yaml, to_yaml
-
     (before,) = hound.dump(name)["watches"]
     if not sys.stdin.isatty() and not ({"VISUAL", "EDITOR"} & os.environ.keys()):
         raise UsageError("say what to change, such as --every 30m; `pagehound edit --help` lists the options")
@@ -151,8 +146,6 @@ def dump(names: tuple[str, ...], output: str | None, **given: Any) -> None:
     Example:
       pagehound dump -o watches.yaml
     """
-    from pagehound.config.yamlfile import to_yaml
-
     write_text(to_yaml(open_store(given).dump(*names)), output)
 
 

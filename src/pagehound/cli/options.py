@@ -1,22 +1,24 @@
 """Options that several commands share: the store, and how to fetch."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
 from pagehound.errors import StoreError, UsageError
+lazy from pagehound.config.typed import read
+lazy from pagehound.config.yamlfile import from_yaml
+lazy from pagehound.fetch.browser_setup import browser_problem
+lazy from pagehound.fetch.options import FetchOptions
+lazy from pagehound.fetch.variables import expanded
+lazy from pagehound.hound import Hound
+lazy from pagehound.store.database import LEASE_SECONDS
 
-if TYPE_CHECKING:
-    from pagehound.fetch.options import FetchOptions
-    from pagehound.hound import Hound
-
-F = TypeVar("F", bound=Callable[..., Any])
 Given = dict[str, Any]
 """A command's options, by name."""
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def together[F: Callable[..., Any]](*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -68,27 +70,17 @@ def fetch_settings(given: Given) -> dict[str, Any]:
         settings["cookies"] = dict(_pair(part, "=", "--cookie name=value") for part in parts)
     render = {key: given[key] for key in ("wait_for", "scroll", "steps") if given.get(key)}
     if "steps" in render:
-        from pagehound.config.yamlfile import from_yaml
-
         render["steps"] = [from_yaml(step) for step in render["steps"]]
     return settings | {"render": render} if render else settings
 
 
-def fetch_now(given: Given) -> "FetchOptions":
+def fetch_now(given: Given) -> FetchOptions:
     """The options for a command that fetches at once."""
-    from pagehound.config.typed import read
-    from pagehound.fetch.options import FetchOptions
-
     if not (settings := fetch_settings(given)):
         return FetchOptions()
-    from pagehound.fetch.variables import expanded
-
     options = expanded(read(settings, FetchOptions))
-    if options.render:
-        from pagehound.fetch.browser_setup import browser_problem
-
-        if problem := browser_problem():
-            raise UsageError(problem)
+    if options.render and (problem := browser_problem()):
+        raise UsageError(problem)
     return options
 
 
@@ -99,11 +91,8 @@ def _pair(text: str, sign: str, usage: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def open_store(given: Given) -> "Hound":
+def open_store(given: Given) -> Hound:
     """The store, until the command ends."""
-    from pagehound.hound import Hound
-    from pagehound.store.database import LEASE_SECONDS
-
     context = click.get_current_context()
     location = given.get("store") or context.find_root().params.get("store")
     try:

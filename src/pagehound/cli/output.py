@@ -4,19 +4,16 @@ import io
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
+from typing import Any, BinaryIO, cast
 
 import click
+lazy import msgspec
 
 from pagehound.cli.options import Given, together
 from pagehound.cli.terminal import has_colour, width
 from pagehound.errors import UsageError
-
-if TYPE_CHECKING:
-    from pagehound.export import Output
-    from pagehound.record import Layout, Record
-
-T = TypeVar("T")
+lazy from pagehound.export import Output, check_output, format_for, write, write_file, write_table
+lazy from pagehound.record import Layout, Record
 
 output_options = together(
     click.option(
@@ -46,16 +43,12 @@ def format_of(given: Given) -> str:
     if given["format"]:
         return str(given["format"]).lower()
     if path := _file(given):
-        from pagehound.export import format_for
-
         return format_for(path)
     return "table" if sys.stdout.isatty() else "jsonl"
 
 
-def output_for(given: Given, layout: "Layout") -> "Output":
+def output_for(given: Given, layout: Layout) -> Output:
     """Refuses a format that cannot hold these records."""
-    from pagehound.export import Output, check_output
-
     output = Output(format_of(given), given["group"], given["exact"])
     check_output(output, layout)
     if (path := _file(given)) and not path.absolute().parent.is_dir():
@@ -65,9 +58,7 @@ def output_for(given: Given, layout: "Layout") -> "Output":
     return output
 
 
-def write_records(records: Iterable["Record"], layout: "Layout", given: Given) -> None:
-    from pagehound.export import write, write_file
-
+def write_records(records: Iterable[Record], layout: Layout, given: Given) -> None:
     output = output_for(given, layout)
     if path := _file(given):
         write_file(records, layout, output, path)
@@ -76,15 +67,11 @@ def write_records(records: Iterable["Record"], layout: "Layout", given: Given) -
 
 
 def write_rows(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    from pagehound.export import write_table
-
     write_table(header, rows, _stdout(), width=width(), colour=has_colour(sys.stdout))
 
 
-def write_report(items: Iterable[T], given: Given, readable: Callable[[Iterable[T]], None]) -> None:
+def write_report[T](items: Iterable[T], given: Given, readable: Callable[[Iterable[T]], None]) -> None:
     """Things that are not records, such as check results: as JSON, or through `readable`."""
-    import msgspec
-
     name = format_of(given)
     if name == "table":
         readable(items)

@@ -3,12 +3,18 @@
 from typing import Any
 
 import click
+lazy import msgspec
+lazy from msgspec.structs import replace
 
 from pagehound.cli.options import open_store, store_option
 from pagehound.cli.output import format_of, output_options, write_records, write_report, write_text
 from pagehound.cli.progress import Progress
 from pagehound.cli.rules import Command, rule_options, template_from
 from pagehound.cli.terminal import safe, show, tell, with_marks
+lazy from pagehound.cli.tally import Tally
+lazy from pagehound.config.yamlfile import to_yaml
+lazy from pagehound.watch.history import EXTRA_COLUMNS
+lazy from pagehound.watch.proposals import in_words
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what would be done.")
 
@@ -56,11 +62,6 @@ def history(name: str, **given: Any) -> None:
       pagehound history lamp -o prices.csv
       pagehound history lamp --css rating .stars
     """
-    from msgspec.structs import replace
-
-    from pagehound.cli.tally import Tally
-    from pagehound.watch.history import EXTRA_COLUMNS
-
     template, past, tally = template_from(given), open_store(given).past(name), Tally()
     if not past.entries:
         tell(f"{name} has no history yet; `pagehound check` takes its baseline.")
@@ -80,10 +81,6 @@ def history(name: str, **given: Any) -> None:
 @store_option
 def noise(name: str, dry_run: bool, **given: Any) -> None:
     """Turn a watch's last change into the narrowest rule that would have ignored it."""
-    import msgspec
-
-    from pagehound.config.yamlfile import to_yaml
-
     added = open_store(given).noise(name, dry_run=dry_run)
     tell(f"{name} would ignore:" if dry_run else f"{name} now ignores:")
     write_text(to_yaml({"ignore": msgspec.json.decode(msgspec.json.encode(added))}))
@@ -95,8 +92,6 @@ def noise(name: str, dry_run: bool, **given: Any) -> None:
 @store_option
 def repair(name: str, dry_run: bool, **given: Any) -> int:
     """Accept a new selector for each rule that a redesign broke. The history goes on."""
-    from pagehound.watch.proposals import in_words
-
     hound = open_store(given)
     missing, repairs = hound.status(name).missing, hound.repair(name, dry_run=dry_run)
     if not missing:

@@ -1,9 +1,10 @@
 """`pagehound results`."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from msgspec import UNSET
 
 from pagehound.cli.crawl_output import ENDINGS, columns_option, shown_layout, tell_standing, write_pages
 from pagehound.cli.options import Given, open_store, store_option
@@ -12,13 +13,15 @@ from pagehound.cli.progress import Progress
 from pagehound.cli.rules import Command, rule_options, template_from
 from pagehound.cli.terminal import count, tell, warn
 from pagehound.errors import UsageError
-
-if TYPE_CHECKING:
-    from pagehound.crawler.crawls import Crawls
-    from pagehound.crawler.stored import CrawlStatus
-    from pagehound.pipeline.pool import Pool
-    from pagehound.record import Record
-    from pagehound.rules.template import Template
+lazy from pagehound.cli.crawl_tally import CrawlTally
+lazy from pagehound.compare.records import changed_rule
+lazy from pagehound.crawler.checks import CHECKS
+lazy from pagehound.crawler.crawls import Crawls
+lazy from pagehound.crawler.results import Query, fitted
+lazy from pagehound.crawler.stored import CrawlStatus, RuleSets
+lazy from pagehound.pipeline.pool import Pool
+lazy from pagehound.record import Layout, Record
+lazy from pagehound.rules.template import Template
 
 _VIEWS = ("checks", "inlinks", "left_out", "compare", "delete")
 _COUNTS = ("check", "pages", "meaning")
@@ -48,8 +51,6 @@ def results(name: str | None, **given: Any) -> None:
       pagehound results shop --contains sale 'On sale' --where sale
       pagehound results shop --compare shop-march
     """
-    from pagehound.pipeline.pool import Pool
-
     template, views = template_from(given), [view for view in _VIEWS if given[view]]
     filters = [key for key in ("where", "sort", "columns") if given[key]]
     if views and len(asked := views + filters) > 1:
@@ -79,21 +80,15 @@ def results(name: str | None, **given: Any) -> None:
         _write_table(crawls, name, given)
 
 
-def _check_request(crawls: "Crawls", name: str, template: "Template | None", given: Given) -> None:
+def _check_request(crawls: Crawls, name: str, template: Template | None, given: Given) -> None:
     """Refuse a bad condition or format before the crawl's rules are changed."""
-    from pagehound.crawler.results import Query
-
     rules = crawls.results(name).crawl.rules.without(given["dropped"])
     layout = (rules.adding(template) if template else rules).layout
     Query.of(layout, given["where"], given["sort"])
     output_for(given, shown_layout(layout, given))
 
 
-def _add_rules(crawls: "Crawls", name: str, template: "Template", pool: "Pool") -> None:
-    from pagehound.cli.crawl_tally import CrawlTally
-    from pagehound.crawler.results import fitted
-    from pagehound.crawler.stored import RuleSets
-
+def _add_rules(crawls: Crawls, name: str, template: Template, pool: Pool) -> None:
     def on_page() -> None:
         progress.done += 1
 
@@ -106,10 +101,10 @@ def _add_rules(crawls: "Crawls", name: str, template: "Template", pool: "Pool") 
     tally.report()
 
 
-def _write_table(crawls: "Crawls", name: str, given: Given) -> None:
+def _write_table(crawls: Crawls, name: str, given: Given) -> None:
     table, status, shown = crawls.results(name), crawls.status(name), 0
 
-    def counted(records: Iterable["Record"]) -> Iterator["Record"]:
+    def counted(records: Iterable[Record]) -> Iterator[Record]:
         nonlocal shown
         for record in records:
             shown += 1
@@ -122,10 +117,7 @@ def _write_table(crawls: "Crawls", name: str, given: Given) -> None:
         warn(f"the crawl is not whole: {ENDINGS[status.state]}, with {count(status.queued, 'URL')} queued")
 
 
-def _write_view(crawls: "Crawls", name: str, given: Given) -> None:
-    from pagehound.crawler.checks import CHECKS
-    from pagehound.record import Layout, Record
-
+def _write_view(crawls: Crawls, name: str, given: Given) -> None:
     table = crawls.results(name)
     if given["compare"]:
         _write_changes(crawls, given["compare"], name, given)
@@ -145,12 +137,7 @@ def _write_view(crawls: "Crawls", name: str, given: Given) -> None:
         )
 
 
-def _write_changes(crawls: "Crawls", old: str, new: str, given: Given) -> None:
-    from msgspec import UNSET
-
-    from pagehound.compare.records import changed_rule
-    from pagehound.record import Layout, Record
-
+def _write_changes(crawls: Crawls, old: str, new: str, given: Given) -> None:
     layout = Layout(("change", "column", "key", "old", "new"))
 
     def rows() -> Iterator[Record]:
@@ -166,7 +153,7 @@ def _write_changes(crawls: "Crawls", old: str, new: str, given: Given) -> None:
             warn(f"{status.name} may lack pages that the site had: {ENDINGS[status.state]}")
 
 
-def _list(statuses: Iterable["CrawlStatus"]) -> None:
+def _list(statuses: Iterable[CrawlStatus]) -> None:
     rows = [
         (each.name, each.url, each.state, f"{each.pages:,}", f"{each.failed:,}", f"{each.started:%Y-%m-%d %H:%M}")
         for each in statuses

@@ -1,15 +1,14 @@
 """RULES: a template from a file, from options, or from both."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from pagehound.cli.options import Given, together
 from pagehound.errors import ConfigError, UsageError
-
-if TYPE_CHECKING:
-    from pagehound.rules.template import Template
+lazy from pagehound.config.typed import nearest
+lazy from pagehound.rules.template import Template
 
 _FIELDS = ("css", "xpath", "regex", "json", "auto")
 _SEARCHES = ("contains", "lacks")
@@ -62,10 +61,8 @@ def has_inline_rules(given: Given) -> bool:
     return any(given.get(key) not in (None, False, ()) for key in _INLINE)
 
 
-def template_from(given: Given, base: "Template | None" = None) -> "Template | None":
+def template_from(given: Given, base: Template | None = None) -> Template | None:
     """The options' rules on top of the file's, or else of `base`. None if there are no rules at all."""
-    from pagehound.rules.template import Template
-
     template = Template.load(given["template"]) if given["template"] else base
     if not has_inline_rules(given):
         return template
@@ -132,8 +129,6 @@ def _adjust(data: dict[str, Any], given: Given) -> None:
 
 
 def _section_of(data: dict[str, Any], option: str, name: str) -> str:
-    from pagehound.config.typed import nearest
-
     sections = {rule: section for section in _SECTIONS for rule in data.get(section, ())}
     if name not in sections:
         raise UsageError(f"{option} {name}: there is no such rule; {nearest(name, sections)}")

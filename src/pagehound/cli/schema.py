@@ -1,8 +1,11 @@
 """`pagehound schema`."""
 
+lazy import json
+
 import click
 
 from pagehound.cli.output import write_text
+lazy from pagehound.watch.schemas import template_schema, watch_file_schema
 
 
 @click.command()
@@ -14,8 +17,4 @@ def schema(kind: str) -> None:
     Example:
       pagehound schema template > template.schema.json
     """
-    import json
-
-    from pagehound.watch.schemas import template_schema, watch_file_schema
-
     write_text(json.dumps(template_schema() if kind == "template" else watch_file_schema(), indent=2) + "\n")

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +13,8 @@ from pagehound.cli.check import show_result
 from pagehound.cli.options import fetch_settings, open_store, politeness_options, store_option
 from pagehound.cli.output import write_report
 from pagehound.cli.terminal import tell, warn
-
-if TYPE_CHECKING:
-    from pagehound.watch.result import CheckResult
+lazy from pagehound.watch.result import CheckResult
+lazy from pagehound.web.server import Listening, Server
 
 _SWITCH_SECONDS = 0.0002
 """A request gives up the interpreter at each row that it reads, and busy checks would keep it 5 ms each time."""
@@ -44,11 +43,9 @@ def serve(verbose: bool, allow_private: bool, **given: Any) -> None:
       pagehound serve
       pagehound serve --host 0.0.0.0 --allow-host hound.example.org
     """
-    from pagehound.web.server import Listening, Server
-
     printing = threading.Lock()
 
-    def on_result(result: "CheckResult") -> None:
+    def on_result(result: CheckResult) -> None:
         if verbose or result.outcome != "unchanged":
             with printing:
                 write_report([result], given, lambda _: show_result(result, time.strftime("%d %b %H:%M:%S  ")))

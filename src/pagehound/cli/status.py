@@ -3,16 +3,15 @@
 import time
 from collections.abc import Iterable
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from pagehound.cli.options import open_store, store_option
 from pagehound.cli.output import report_option, write_report, write_rows, write_text
 from pagehound.cli.terminal import safe, show, tell
-
-if TYPE_CHECKING:
-    from pagehound.watch.status import Status
+lazy from pagehound.config.yamlfile import to_yaml
+lazy from pagehound.watch.status import Status
 
 _UNITS = ((86_400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
@@ -26,21 +25,21 @@ def relative(moment: datetime | None) -> str:
     return f"in {amount}" if seconds > 0 else f"{amount} ago"
 
 
-def _state(status: "Status") -> str:
+def _state(status: Status) -> str:
     words = ["paused"] * status.paused + [status.health] * (
         not status.paused or status.health in ("missing", "failing")
     )
     return ", ".join(words + [f"{status.undelivered:,} undelivered"] * bool(status.undelivered))
 
 
-def _troubles(status: "Status") -> list[str]:
+def _troubles(status: Status) -> list[str]:
     troubles = [f"failed {status.failures}×: {status.error.message}"] if status.error else []
     troubles += [f"finds nothing: {', '.join(status.missing)}"] if status.missing else []
     return troubles + ([f"undelivered: {status.delivery_error}"] if status.delivery_error else [])
 
 
-def _table(statuses: Iterable["Status"]) -> None:
-    def row(status: "Status") -> list[str]:
+def _table(statuses: Iterable[Status]) -> None:
+    def row(status: Status) -> list[str]:
         latest = "\n".join([*_troubles(status), *(status.summary or status.url).split("\n")[:4]])
         return [
             status.name,
@@ -72,8 +71,6 @@ def list_(tag: str | None, **given: Any) -> None:
 @store_option
 def show_(name: str, **given: Any) -> None:
     """Show one watch: its health, latest values and settings."""
-    from pagehound.config.yamlfile import to_yaml
-
     hound = open_store(given)
     status, settings = hound.status(name), hound.settings(name)
 

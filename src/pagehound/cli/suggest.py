@@ -1,6 +1,7 @@
 """`pagehound suggest`."""
 
 from typing import Any
+lazy import json
 
 import click
 
@@ -8,6 +9,11 @@ from pagehound.cli.extract import base_url_option, source_from
 from pagehound.cli.options import fetch_now, fetch_options
 from pagehound.cli.output import write_text
 from pagehound.cli.terminal import tell
+lazy from pagehound.compare.describe import summarise
+lazy from pagehound.config.yamlfile import to_yaml
+lazy from pagehound.pipeline.extract import load_page
+lazy from pagehound.suggest.next_page import next_link
+lazy from pagehound.suggest.template import template_for
 
 
 @click.command()
@@ -26,14 +32,6 @@ def suggest(source: str, **given: Any) -> None:
       pagehound suggest https://shop.example/lamp --example price 19.99 --example title "Desk lamp"
       pagehound suggest https://forum.example/t/1 --groups -o posts.yaml
     """
-    import json
-
-    from pagehound.compare.describe import summarise
-    from pagehound.config.yamlfile import to_yaml
-    from pagehound.pipeline.extract import load_page
-    from pagehound.suggest.next_page import next_link
-    from pagehound.suggest.template import template_for
-
     options = fetch_now(given)
     page = load_page(source_from(source, options.max_bytes, given["base_url"]), options, given["base_url"])
     template = template_for(page, given["example"], given["counter"], given["groups"])

@@ -8,6 +8,8 @@ from typing import TextIO
 
 import click
 
+lazy from pagehound.export import printable
+
 _MARKED = re.compile(r"\[-(.*?)-\]|\{\+(.*?)\+\}", re.DOTALL)
 
 
@@ -23,8 +25,6 @@ def width() -> int | None:
 def safe(text: str) -> str:
     if text.isprintable():
         return text
-    from pagehound.export import printable
-
     return "\n".join(map(printable, text.split("\n")))
 
 

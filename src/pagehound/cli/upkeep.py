@@ -1,7 +1,7 @@
 """`pagehound demo`, `doctor`, `backup` and `copy`."""
 
 import platform
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -9,17 +9,16 @@ from pagehound import __version__
 from pagehound.cli.options import Given, open_store, store_option
 from pagehound.cli.terminal import count, safe, show, tell
 from pagehound.errors import PagehoundError, UsageError
-
-if TYPE_CHECKING:
-    from pagehound.hound import Hound
+lazy from pagehound.cli import run
+lazy from pagehound.demo.tour import tour
+lazy from pagehound.fetch.browser_setup import browser_problem
+lazy from pagehound.hound import Hound
+lazy from pagehound.store.copying import need_content
 
 
 @click.command()
 def demo() -> int:
     """Extract from a small shop on this machine, change it, and see the change reported."""
-    from pagehound.cli import run
-    from pagehound.demo.tour import tour
-
     return tour(run, show)
 
 
@@ -27,7 +26,6 @@ def demo() -> int:
 @store_option
 def doctor(**given: Any) -> int:
     """Say what works here, what is missing, and how to get it."""
-    from pagehound.fetch.browser_setup import browser_problem
 
     def line(good: bool | None, subject: str, text: str) -> None:
         label, colour = {True: ("ok", "green"), None: ("missing", "yellow"), False: ("problem", "red")}[good]
@@ -82,9 +80,7 @@ def copy(target: str, **given: Any) -> None:
     tell(f"Copied {hound.database}, which is unchanged. To use the copy, give it as --store.")
 
 
-def _source(given: Given) -> "Hound":
-    from pagehound.store.copying import need_content
-
+def _source(given: Given) -> Hound:
     hound = open_store(given)
     need_content(hound.database)
     return hound

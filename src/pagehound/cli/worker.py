@@ -2,7 +2,7 @@
 
 import signal
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +10,7 @@ from pagehound.cli.check import show_result
 from pagehound.cli.options import fetch_settings, open_store, politeness_options, store_option
 from pagehound.cli.output import write_report
 from pagehound.cli.terminal import tell, warn
-
-if TYPE_CHECKING:
-    from pagehound.watch.result import CheckResult
+lazy from pagehound.watch.result import CheckResult
 
 
 @click.command()
@@ -37,7 +35,7 @@ def worker(verbose: bool, no_browser: bool, saves: bool, processes: int | None, 
       pagehound worker --store postgresql://hound@db.example.org/hound
     """
 
-    def on_result(result: "CheckResult") -> None:
+    def on_result(result: CheckResult) -> None:
         if verbose or result.outcome != "unchanged":
             write_report([result], given, lambda _: show_result(result, time.strftime("%d %b %H:%M:%S  ")))
 

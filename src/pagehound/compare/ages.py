@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+lazy from dateparser.conf import settings
+lazy from dateparser.languages.loader import default_loader
+
 from pagehound.compare.age_words import LANGUAGES
 
 _COUNT = r"(?<![\d.,:])\d{1,4}(?:[.,]\d)?\+?"
@@ -62,9 +65,6 @@ def _is_younger(before: str, after: str, language: int) -> bool:
 @lru_cache(maxsize=4096)
 def _length(age: str, language: int) -> tuple[int, int] | None:
     """A count, and its unit in seconds. None if it is vague."""
-    from dateparser.conf import settings
-    from dateparser.languages.loader import default_loader
-
     if age in _TODAY:
         return 0, _SECONDS["day"]
     for locale in LANGUAGES[language].locales.split():

@@ -55,7 +55,7 @@ def without_coincidences(matches: list[Match], old_length: int, new_length: int)
 
 
 def _equal_run(old: Iterable[str], new: Iterable[str], most: int) -> int:
-    return next(compress(range(most), map(operator.ne, old, new)), most)
+    return next(compress(range(most), map(operator.ne, old, new, strict=False)), most)
 
 
 def _joined(matches: list[Match]) -> list[Match]:

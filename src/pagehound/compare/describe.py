@@ -8,6 +8,8 @@ import msgspec
 from pagehound.compare.records import MATCHES_AGAIN, changed_rule
 from pagehound.record import Change, Record, Row, Value, is_empty
 from pagehound.rules.template import ENTRIES, Template
+lazy from pagehound.compare.highlight import inline
+lazy from pagehound.compare.text import difference, passages
 
 MAX_LINES = 100
 _SHORT = 100
@@ -120,8 +122,5 @@ def _value_change(old: Value, new: Value) -> str:
     before, after = shown(old), shown(new)
     if max(len(before), len(after)) <= _SHORT:
         return f"{before} → {after}"
-    from pagehound.compare.highlight import inline
-    from pagehound.compare.text import difference, passages
-
     spans = difference(*("\n".join(map(shown, _listed(value))) for value in (old, new)))
     return "\n  ".join(inline(passage).strip().replace("\n", "\n  ") for passage in passages(spans))

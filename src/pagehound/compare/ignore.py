@@ -68,7 +68,7 @@ class Ignore(Struct, frozen=True, omit_defaults=True, kw_only=True):
         """Without regexes and presets each line stands alone, so the first few that differ mostly settle it."""
         if not (self.regex or self.presets):
             before, after = old.split("\n"), new.split("\n")
-            start = next(compress(count(), map(ne, before, after)), min(len(before), len(after)))
+            start = next(compress(count(), map(ne, before, after, strict=False)), min(len(before), len(after)))
             shorter, longer = sorted(
                 (self._normal_text("\n".join(lines[start : start + 3])) for lines in (before, after)), key=len
             )

@@ -10,6 +10,8 @@ from pagehound.compare.rows import row_changes
 from pagehound.record import Change, Record, Value, is_empty
 from pagehound.rules.spec import FieldSpec
 from pagehound.rules.template import ENTRIES, TEXT, Template
+lazy from pagehound.compare.highlight import inline
+lazy from pagehound.compare.text import Span, difference, passages
 
 Rule = tuple[str, str | None]
 """A field or a group, or a group and one of its fields."""
@@ -182,8 +184,6 @@ def _group_changes(
 
 def _text_change(old: str, new: str, name: str, ignore: Ignore) -> Change:
     """`old` and `new` hold the passages that differ, and `note` marks the words."""
-    from pagehound.compare.highlight import inline
-    from pagehound.compare.text import Span, difference, passages
 
     def side(passage: list[Span], without: str) -> Value:
         return "".join(span.text for span in passage if span.kind != without).strip()

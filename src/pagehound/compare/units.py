@@ -7,6 +7,7 @@ from functools import cache
 from itertools import accumulate, repeat
 
 import msgspec
+lazy import regex
 
 _LINE = re.compile(r"(\S(?:[^\n]*\S)?)")
 _CLAUSE_ENDS = "。、！？"
@@ -51,8 +52,6 @@ def words(text: str) -> Units:
 
 @cache
 def _word_splitter() -> Callable[[str], list[str]]:
-    import regex
-
     return regex.compile(_WORD).split
 
 

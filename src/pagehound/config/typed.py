@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, Literal, Union, cast, get_args, get_origin
+lazy import difflib
 
 import msgspec
 
 from pagehound.errors import ConfigError, under
 
-T = TypeVar("T")
-
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def read(value: object, kind: type[T]) -> T:
+def read[T](value: object, kind: type[T]) -> T:
     """Convert `value` to `kind`, or raise a ConfigError that has the path of the key at fault.
 
     Keys of a Struct match in any case, with `-` for `_`. One value stands for a list of one. A Struct may
@@ -26,8 +25,6 @@ def read(value: object, kind: type[T]) -> T:
 
 def nearest(word: str, known: Iterable[str]) -> str:
     """The second half of an error about an unknown word: the likely one, or all of them."""
-    import difflib
-
     choices = list(known)
     if close := difflib.get_close_matches(word.lower(), choices, 1):
         return f"did you mean {close[0]!r}?"
@@ -125,5 +122,5 @@ def _read_scalar(value: object, kind: type) -> object:
         return str(value)
     try:
         return _BOOLEANS[str(value).lower()] if kind is bool else msgspec.convert(value, kind, strict=False)
-    except (KeyError, msgspec.ValidationError):
+    except KeyError, msgspec.ValidationError:
         raise ConfigError(f"expected {_WORDS[kind]}, not {value!r}") from None

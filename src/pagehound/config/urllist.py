@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from msgspec import Struct
+lazy from turbohtml.detect import detect
 
 from pagehound.errors import UsageError
 
@@ -50,8 +51,6 @@ def read_url_list(file: BinaryIO) -> list[str]:
 
 
 def decode(raw: bytes) -> str:
-    from turbohtml.detect import detect
-
     return raw.decode(detect(raw).codec or "utf-8", "replace").lstrip("\ufeff")
 
 

@@ -29,6 +29,7 @@ from pagehound.rules.template import Rules, Template
 from pagehound.store import crawl_pages, crawls, tables
 from pagehound.store.crawl_rows import Part
 from pagehound.store.database import Database
+lazy from pagehound.crawler.difference import differences
 
 _BODIES_AT_ONCE = 32
 _PARTS_AT_ONCE = 500
@@ -121,8 +122,6 @@ class Crawls:
 
     def compare(self, old: str, new: str) -> Iterator[Change]:
         """Each change has its page's `url`. A page that came or went has nothing else."""
-        from pagehound.crawler.difference import differences
-
         return differences(self.results(old), self.results(new))
 
     def add_rules(

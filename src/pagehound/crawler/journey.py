@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,9 +18,7 @@ from pagehound.fetch.messages import Request, Response
 from pagehound.fetch.target import parse_target
 from pagehound.pipeline.job import Job
 from pagehound.rules.scope import Progress
-
-if TYPE_CHECKING:
-    from pagehound.pipeline.pool import Pool
+lazy from pagehound.pipeline.pool import Pool
 
 JobFor = Callable[[Entry, Request, LinkRule], Job]
 """The job for a page. It may add validators to the request. Its work gets every response but a redirect."""
@@ -52,7 +50,7 @@ class Visit(Struct):
 class Site:
     """What all journeys of a crawl share."""
 
-    pool: "Pool"
+    pool: Pool
     course: Course
     frontier: Frontier
     robots: Robots

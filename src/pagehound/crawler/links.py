@@ -59,7 +59,7 @@ class Links(Struct, frozen=True):
         return self.lines.split("\n") if self.packed_keys else []
 
     @property
-    def keys(self) -> "array[int]":
+    def keys(self) -> array[int]:
         return array("q", self.packed_keys)
 
 

@@ -41,7 +41,7 @@ class Query(Struct, frozen=True):
     descending: bool
 
     @classmethod
-    def of(cls, rules: Layout, where: str | None, sort: str | None) -> "Query":
+    def of(cls, rules: Layout, where: str | None, sort: str | None) -> Query:
         """Raises UsageError unless every name is a rule, a built-in column or a check."""
         layout = replace(rules, extra=(*PAGE_COLUMNS, *SITE_COLUMNS, *CHECKS))
         test = Condition(where, layout, watch=False).tree if where and where.strip() else None

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
+lazy from protego import Protego
 
 from pagehound.crawler.settings import Course
 from pagehound.errors import PageError
@@ -13,9 +13,7 @@ from pagehound.fetch.messages import Request, Response, status_error
 from pagehound.fetch.options import MAX_SECONDS, FetchOptions
 from pagehound.pipeline.job import Job
 from pagehound.rules.scope import Progress
-
-if TYPE_CHECKING:
-    from pagehound.pipeline.pool import Pool
+lazy from pagehound.pipeline.pool import Pool
 
 AGENT = "Pagehound"
 MAX_BYTES = 512_000
@@ -35,7 +33,7 @@ class Policy(Struct):
 
 
 class Robots:
-    def __init__(self, pool: "Pool", course: Course) -> None:
+    def __init__(self, pool: Pool, course: Course) -> None:
         self._pool = pool
         self._course = course
         self._options = replace(course.options, method=None, body=None)
@@ -75,8 +73,6 @@ class Robots:
             return Policy(self._options, error=_unreachable(text))
         if isinstance(text, PageError) or not text:
             return Policy(self._options)
-        from protego import Protego
-
         rules = Protego.parse(text)
         delay = min(max(rules.crawl_delay(self._agent) or 0, self._options.delay), MAX_SECONDS)
         options = replace(self._options, delay=delay)

@@ -77,7 +77,7 @@ class Run:
         """Give up the claim. A run that is iterated to its end does so itself."""
         self._resources.close()
 
-    def _pages(self) -> Generator[CrawledPage, None, None]:
+    def _pages(self) -> Generator[CrawledPage]:
         with self._resources:
             pool = self._resources.enter_context(Pool()) if self._pool is None else self._pool
             traversal = Traversal(pool, self._course, self._journal, self._job, self._keep)

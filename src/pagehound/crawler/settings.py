@@ -8,6 +8,7 @@ from msgspec import Struct
 from pagehound.config.typed import nearest, read
 from pagehound.errors import ConfigError, under
 from pagehound.fetch.options import FetchOptions, check_url
+lazy from pagehound.rules.join import next_rule
 
 
 class CrawlSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -36,8 +37,6 @@ class CrawlSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
                 if not url.startswith("/"):
                     check_url(url)
         if self.next is not None:
-            from pagehound.rules.join import next_rule
-
             with under("next"):
                 next_rule(self.next)
 

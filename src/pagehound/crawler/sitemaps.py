@@ -56,7 +56,7 @@ def _unpacked(body: bytes) -> bytes:
         return body
     try:
         body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise PageError("unreadable", "the gzip file is damaged or cut short") from None
     if len(body) > MAX_BYTES:
         raise PageError("too_large", "it unpacks to more than the 50 MB that a sitemap may have")

@@ -6,7 +6,6 @@ clicks, and which pages a limit lets in does not depend on which answers came fi
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from pagehound.crawler.frontier import LEFT_OUT, UNLINKED, Ending, Entry, Frontier, Reason
 from pagehound.crawler.journey import JobFor, Journey, Site, Visit
@@ -19,9 +18,7 @@ from pagehound.crawler.sitemaps import Sitemap
 from pagehound.crawler.traps import is_trap
 from pagehound.errors import PageError
 from pagehound.fetch.target import parse_target
-
-if TYPE_CHECKING:
-    from pagehound.pipeline.pool import Pool
+lazy from pagehound.pipeline.pool import Pool
 
 _AHEAD = 500
 """How many results may wait for a slow page before them."""
@@ -37,7 +34,7 @@ class Traversal:
 
     def __init__(
         self,
-        pool: "Pool",
+        pool: Pool,
         course: Course,
         frontier: Frontier,
         job_for: JobFor,

@@ -12,6 +12,7 @@ from pagehound.errors import PagehoundError
 from pagehound.store import outbox
 from pagehound.store.database import Database
 from pagehound.store.outbox import Item
+lazy from pagehound.deliver.channels import send
 
 _MAX_DIGEST = 500
 _ATTEMPTS_BEFORE_OVERTAKING = 3
@@ -55,8 +56,6 @@ def _messages(items: list[Item]) -> list[list[Item]]:
 
 def _send(database: Database, message: list[Item]) -> str | None:
     """The cause, if it failed."""
-    from pagehound.deliver.channels import send
-
     with database.read() as connection:
         contents = [outbox.content(connection, item.id) for item in message]
     pending = [msgspec.json.decode(content, type=PendingAlert) for content in contents if content]

@@ -6,6 +6,8 @@ from functools import lru_cache
 from pagehound.config.secrets import REFERENCE, expand, expand_url, masked, scrub, scrub_literals
 from pagehound.deliver.alert import Alert, DeliveryError
 from pagehound.errors import ConfigError
+lazy from pagehound.deliver.channels_apprise import check_scheme, notify, service_for
+lazy from pagehound.deliver.channels_webhook import address_of, post
 
 __all__ = ["DeliveryError", "check_target", "send"]
 
@@ -24,12 +26,8 @@ def check_target(url: str) -> None:
         raise ConfigError(f"expected a URL such as {forms}")
     try:
         if _is_webhook(url):
-            from pagehound.deliver.channels_webhook import address_of
-
             address_of(REFERENCE.sub("1", url))
         else:
-            from pagehound.deliver.channels_apprise import check_scheme, service_for
-
             check_scheme(url.partition("://")[0])
             if not REFERENCE.search(url):
                 service_for(url)
@@ -43,12 +41,8 @@ def send(target: str, alerts: Sequence[Alert], *, secret: str | None = None) -> 
     try:
         url = expand_url(target)
         if _is_webhook(url):
-            from pagehound.deliver.channels_webhook import post
-
             post(url, alerts, None if secret is None else expand(secret), TIME_LIMIT)
         else:
-            from pagehound.deliver.channels_apprise import notify
-
             notify(url, alerts, TIME_LIMIT)
     except (DeliveryError, ConfigError) as error:
         raise DeliveryError(_cause(error, target, secret or "")) from None

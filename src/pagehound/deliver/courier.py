@@ -8,6 +8,8 @@ from typing import Self
 
 from pagehound.store import outbox, tables, workers
 from pagehound.store.database import Database
+lazy from pagehound.deliver.alerting import send_alerts
+lazy from pagehound.deliver.saving import write_saves
 
 _THREADS = 16
 _WAIT_FOR_OTHERS_SECONDS = 60
@@ -68,11 +70,7 @@ class Courier:
                 self._database.presence.free_abandoned(connection, tables.outbox)
                 items = outbox.claim(connection, claimant, lane)
             if items and items[0].kind == "save":
-                from pagehound.deliver.saving import write_saves
-
                 write_saves(self._database, items)
             elif items:
-                from pagehound.deliver.alerting import send_alerts
-
                 send_alerts(self._database, items, self._stop)
         return bool(items)

@@ -4,20 +4,19 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from pagehound.errors import OutputError
 
-Item = TypeVar("Item")
-Lines = Callable[[Item], Iterable[str]]
-Plan = Callable[[list[Item], bool], tuple[Iterable[str], Lines[Item]]]
+type Lines[Item] = Callable[[Item], Iterable[str]]
+type Plan[Item] = Callable[[list[Item], bool], tuple[Iterable[str], Lines[Item]]]
 """From the first items, and whether they are all: the opening lines, and how to print an item."""
 
 _SAMPLE_SIZE = 500
 _PATIENCE_SECONDS = 0.5
 
 
-def print_sampled(items: Iterable[Item], plan: Plan[Item], stream: BinaryIO) -> None:
+def print_sampled[Item](items: Iterable[Item], plan: Plan[Item], stream: BinaryIO) -> None:
     """The source is only ever pulled in the caller's thread. A timer prints what a slow one has given."""
     sample: list[Item] = []
     lines: Lines[Item] | None = None

@@ -31,7 +31,7 @@ def saved_rows(path: Path, headers: dict[str, list[str]]) -> Iterator[tuple[str,
                     if next(rows, None) != encodable(headers.get(name, LONG_HEADER)):
                         raise ColumnsChanged(path)
                     yield from ((name, row) for row in rows)
-        except (BadZipFile, KeyError, OSError, ParseError, ValueError, zlib.error):
+        except BadZipFile, KeyError, OSError, ParseError, ValueError, zlib.error:
             raise ColumnsChanged(path, "it is not a readable workbook") from None
 
 

@@ -96,7 +96,7 @@ class Styles:
 class Sheet:
     """A table that goes on in `name (2)` when it is full. It is added to the workbook on first use."""
 
-    def __init__(self, workbook: Any, styles: Styles, name: str, header: list[str], overflow: "Sheet | None") -> None:
+    def __init__(self, workbook: Any, styles: Styles, name: str, header: list[str], overflow: Sheet | None) -> None:
         self._workbook = workbook
         self._styles = styles
         self._name = name

@@ -12,6 +12,7 @@ from pagehound.errors import OutputError
 from pagehound.export.output import Output, tables
 from pagehound.export.sheets import LONG_HEADER, LONG_VALUES, Sheet, Styles, sheet_names, typed
 from pagehound.record import Layout, Record
+lazy from pagehound.export.saved_workbook import saved_rows
 
 _BLOCK = 1 << 20
 
@@ -38,8 +39,6 @@ def encode(existing: Path | None, records: Iterable[Record], layout: Layout, out
 
 
 def _copy(existing: Path, headers: dict[str, list[str]], sheets: dict[str, Sheet]) -> None:
-    from pagehound.export.saved_workbook import saved_rows
-
     with _reported():
         for name, cells in saved_rows(existing, headers):
             sheets[name].add(cells)

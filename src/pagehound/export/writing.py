@@ -8,6 +8,8 @@ from typing import BinaryIO
 from pagehound.errors import UsageError
 from pagehound.export.output import Output, check_output
 from pagehound.record import Layout, Record
+lazy from pagehound.export import delimited, escaped, jsonfile, workbook, xmlfile
+lazy from pagehound.export.view import show_records
 
 Encoder = Callable[[Path | None, Iterable[Record], Layout, Output], Iterator[bytes]]
 """Yields a whole file: the existing one, if any, and the records. It checks the existing one first."""
@@ -25,8 +27,6 @@ def write(
     """Write each record as it comes. `terminal_width` and `colour` apply to the table."""
     check_output(output, layout)
     if output.format == "table":
-        from pagehound.export.view import show_records
-
         show_records(records, layout, output, stream, terminal_width, colour)
     else:
         stream.writelines(_encoder(output.format)(None, _flushing(records, stream), layout, output))
@@ -69,21 +69,11 @@ def _flushing(records: Iterable[Record], stream: BinaryIO) -> Iterator[Record]:
 def _encoder(name: str) -> Encoder:
     """Import only the format in use, for a quick start."""
     if name in ("jsonl", "json"):
-        from pagehound.export import jsonfile
-
         return jsonfile.encode_lines if name == "jsonl" else jsonfile.encode_list
     if name in ("csv", "tsv"):
-        from pagehound.export import delimited
-
         return delimited.encode
     if name == "xml":
-        from pagehound.export import xmlfile
-
         return xmlfile.encode
     if name == "xlsx":
-        from pagehound.export import workbook
-
         return workbook.encode
-    from pagehound.export import escaped
-
     return escaped.encode_full if name.endswith("-full") else escaped.encode_simple

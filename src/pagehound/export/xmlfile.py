@@ -105,7 +105,7 @@ def _closing_offset(path: Path, rules: str) -> int:
     with path.open("rb") as file:
         try:
             parser.ParseFile(file)
-        except (expat.ExpatError, LookupError, ValueError):
+        except expat.ExpatError, LookupError, ValueError:
             raise ColumnsChanged(path, "it is not well-formed XML") from None
         file.seek(offset)
         if encoding != "utf-8" or file.read(len(_CLOSING)) != _CLOSING:

@@ -72,7 +72,7 @@ class Router:
             return ()  # this scheme is chosen to keep names from the local name server
         try:
             return await asyncio.wait_for(self._resolver.resolve(name), LOOKUP_SECONDS_WITH_PROXY)
-        except (PageError, Setback, TimeoutError):
+        except PageError, Setback, TimeoutError:
             return ()
 
 

@@ -7,6 +7,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy import platformdirs
+
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
@@ -35,8 +37,6 @@ def _has_own_chromium(package: Path) -> bool:
 
 def _downloads(package: Path) -> Path:
     """Where `playwright install` puts browsers."""
-    import platformdirs
-
     if folder := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
         return package / ".local-browsers" if folder == "0" else Path(folder)
     return platformdirs.user_cache_path("ms-playwright", appauthor=False, opinion=False)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from pagehound.errors import ConfigError, PageError
 from pagehound.fetch import addresses, redirects, retry
@@ -16,9 +15,8 @@ from pagehound.fetch.options import METHODS, Render, check_url
 from pagehound.fetch.retry import Setback
 from pagehound.fetch.target import Target, parse_target
 from pagehound.page.kinds import kind_of
-
-if TYPE_CHECKING:
-    from pagehound.fetch.render.renderer import Renderer
+lazy from pagehound.fetch.browser_setup import browser_problem
+lazy from pagehound.fetch.render.renderer import Renderer
 
 
 class Fetcher:
@@ -87,12 +85,8 @@ class Fetcher:
             response.session = answer.session.dump()
             return response
         if self._renderer is None:
-            from pagehound.fetch.browser_setup import browser_problem
-
             if problem := browser_problem():
                 raise PageError("render", problem)
-            from pagehound.fetch.render.renderer import Renderer
-
             self._renderer = Renderer(self._clock, self._router)
         return await self._renderer.render(answer)
 

@@ -17,7 +17,7 @@ class Deadline:
     def left(self) -> float:
         return self._end - self._clock()
 
-    async def __aenter__(self) -> "Deadline":
+    async def __aenter__(self) -> Deadline:
         await self._timeout.__aenter__()
         self._check()
         return self

@@ -22,7 +22,7 @@ class Credentials(Struct, frozen=True):
     cookies: dict[str, str]
 
     @staticmethod
-    def of(request: Request, target: Target) -> "Credentials":
+    def of(request: Request, target: Target) -> Credentials:
         options = request.options
         home = target if request.origin is None else parse_target(request.origin)
         if home is None:

@@ -1,5 +1,7 @@
 """What passes between the process that keeps order and the process that fetches."""
 
+lazy from http import HTTPStatus
+
 from msgspec import Struct
 
 from pagehound.errors import PageError
@@ -89,8 +91,6 @@ _ADVICE = {
 
 def status_error(response: Response) -> PageError:
     """The failure that a status of 400 or more stands for."""
-    from http import HTTPStatus
-
     status, headers = response.status, response.headers
     if headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in headers:
         advice = "the site's bot protection sent a challenge in place of the page; ask its owner for access"

@@ -4,12 +4,9 @@ import math
 from collections import deque
 from heapq import heappop, heappush
 from itertools import count
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class _Host(Generic[T]):
+class _Host[T]:
     __slots__ = ("active", "delay", "paused", "started", "turn", "waiting")
 
     def __init__(self) -> None:
@@ -26,7 +23,7 @@ class _Host(Generic[T]):
         return max(self.paused, self.started + delay)
 
 
-class Politeness(Generic[T]):
+class Politeness[T]:
     """Hosts take turns, and a host's items start in the order in which they were added."""
 
     def __init__(self) -> None:

@@ -2,6 +2,7 @@
 
 import random
 import time
+lazy from email.utils import mktime_tz, parsedate_tz
 
 from msgspec.structs import replace
 
@@ -47,11 +48,9 @@ def asked_pause(retry_after: str, date: str | None) -> float:
 
 
 def http_date(text: str) -> float | None:
-    from email.utils import mktime_tz, parsedate_tz
-
     try:
         return mktime_tz(parts) if (parts := parsedate_tz(text)) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

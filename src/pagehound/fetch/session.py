@@ -47,7 +47,7 @@ class Session(Struct, frozen=True):
     """A digest of the browser steps that led to these cookies, such as a login."""
 
     @staticmethod
-    def load(data: bytes | None) -> "Session":
+    def load(data: bytes | None) -> Session:
         try:
             return msgspec.json.decode(data, type=Session) if data else Session()
         except msgspec.DecodeError:
@@ -59,10 +59,10 @@ class Session(Struct, frozen=True):
     def sent_to(self, target: Target) -> list[Cookie]:
         return sorted((each for each in self.cookies if each.goes_to(target)), key=lambda each: -len(each.path))
 
-    def without(self, names: Collection[str]) -> "Session":
+    def without(self, names: Collection[str]) -> Session:
         return Session(tuple(each for each in self.cookies if each.name not in names), self.passed)
 
-    def updated(self, received: Iterable[str], target: Target) -> "Session":
+    def updated(self, received: Iterable[str], target: Target) -> Session:
         new = [cookie for each in received if (cookie := _accept(each, target))]
         latest = {(each.name, each.domain, each.path): each for each in (*self.cookies, *new)}
         return Session(tuple(each for each in latest.values() if not each.expired)[-MAX_COOKIES:], self.passed)

@@ -36,7 +36,7 @@ class Target(Struct, frozen=True):
         """The URL for a message: without credentials, query or fragment, which may hold secrets."""
         return self.url.partition("#")[0].partition("?")[0]
 
-    def trusts(self, other: "Target") -> bool:
+    def trusts(self, other: Target) -> bool:
         """Whether what was given for this URL may go to `other`: the same origin, or its https upgrade."""
         upgraded = other.scheme == "https" and self.port == 80
         return self.host == other.host and (self.scheme == other.scheme or upgraded)

@@ -1,14 +1,12 @@
 """Distill's JSON export. `config` and `schedule` are JSON again, inside strings."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
 from pagehound.importers.draft import NEVER_RUN, Draft, Source, interval, parse_json, shaped
 from pagehound.importers.selectors import Selector
 from pagehound.importers.sieve import Sieve
-
-T = TypeVar("T")
 
 NOTE = "Distill's actions and paused states are not read. The watches run, and tell nobody until you set `notify`."
 
@@ -72,7 +70,7 @@ def _draft(data: object) -> Draft:
     return draft
 
 
-def _inner(value: object, kind: type[T]) -> T:
+def _inner[T](value: object, kind: type[T]) -> T:
     return shaped(parse_json(value) if isinstance(value, str) else value, kind)
 
 

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from pagehound.errors import UsageError
 from pagehound.importers.report import Omission
-
-T = TypeVar("T")
 
 NEVER_RUN = "Pagehound never runs programs or scripts"
 _UNITS = (("w", 604_800), ("d", 86_400), ("h", 3600), ("m", 60), ("s", 1))
@@ -71,7 +69,7 @@ def parse_json(content: bytes | str) -> Any:
         raise Unfit(f"it is not valid JSON ({error})") from None
 
 
-def shaped(data: object, kind: type[T]) -> T:
+def shaped[T](data: object, kind: type[T]) -> T:
     """Another tool's data as one of our models. Those tools write null and "" for what is not set."""
     try:
         return msgspec.convert(_without_blanks(data), kind, strict=False)

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import BinaryIO
 
+lazy import brotli
+
 from pagehound.importers.draft import Unfit
 
 MAX_FILE_BYTES = 50_000_000
@@ -28,8 +30,6 @@ class Files(ABC):
         return self._counted(self._read(name, self._room(limit) + 1), limit)
 
     def read_brotli(self, name: str, limit: int) -> bytes:
-        import brotli
-
         packed, decompressor = self.read(name, limit), brotli.Decompressor()
         try:
             content = self._counted(decompressor.process(packed, output_buffer_limit=self._room(limit) + 1), limit)

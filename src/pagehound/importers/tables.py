@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 
+lazy import openpyxl
+
 from pagehound.config.urllist import Listed, Row, listed, text_rows
 from pagehound.importers.draft import NEVER_RUN, Draft, Source, Unfit, interval, tag_list
 from pagehound.importers.files import Files
@@ -106,8 +108,6 @@ def _unpacked(files: Files) -> io.BytesIO:
 
 
 def _sheets(file: io.BytesIO) -> list[list[Row]]:
-    import openpyxl
-
     sheets, seen = [], count(1)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read

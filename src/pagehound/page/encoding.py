@@ -40,7 +40,7 @@ def _named(label: str) -> str | None:
         pass
     try:
         name = codecs.lookup(label).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return None
     return name if _is_code_page(name) else None
 

@@ -7,6 +7,7 @@ from email.utils import parsedate_tz
 from typing import Any
 
 import turbohtml
+lazy import feedparser
 
 from pagehound.errors import PageError
 from pagehound.page.text import collapse, lines_of
@@ -22,8 +23,6 @@ _ENTRY = re.compile(r"<(?:item|entry)[\s>]")
 
 def read_entries(source: str, base_url: str | None) -> list[dict[str, str | None]]:
     """A row for each entry. A feed that cannot be read whole is an error, lest its entries seem removed."""
-    import feedparser
-
     xml = mended(source)
     markup = _CDATA.sub("", xml)
     root = _ROOT.match(markup)
@@ -84,5 +83,5 @@ def _date(entry: dict[str, Any], name: str) -> str | None:
         return None
     try:
         return (datetime(*parts[:6]).replace(tzinfo=UTC) - timedelta(seconds=parts[9] or 0)).isoformat()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -12,6 +12,11 @@ from pagehound.errors import PageError
 from pagehound.page.kinds import Kind, charset_of, kind_of
 from pagehound.page.structured import json_ld_blocks, whole_characters
 from pagehound.page.text import lines_of, tidy_lines
+lazy from pagehound.page.encoding import decode, encoding_of
+lazy from pagehound.page.feed import read_entries
+lazy from pagehound.page.pdf import pdf_text
+lazy from pagehound.page.urls import resolve
+lazy from pagehound.page.xml import parse_xml
 
 _SHADOW_ROOT = "template[shadowrootmode]"
 
@@ -47,11 +52,7 @@ class Page:
         if self.kind == "binary":
             raise PageError("unreadable", f"this is not a page but a file ({self.content_type or 'binary data'})")
         if self.kind == "pdf":
-            from pagehound.page.pdf import pdf_text
-
             return pdf_text(self.body)
-        from pagehound.page.encoding import decode
-
         return decode(self.body, self.encoding)
 
     @cached_property
@@ -59,8 +60,6 @@ class Page:
         """The encoding that a browser would read the page in."""
         if self.kind == "html":
             return self.tree().encoding or "UTF-8"
-        from pagehound.page.encoding import encoding_of
-
         return encoding_of(self.body, self.kind, charset_of(self.content_type))
 
     def tree(self, *, noscript: bool = False, remove: str = "") -> Document:
@@ -75,8 +74,6 @@ class Page:
             elif self.kind == "html":
                 self._trees[key] = self._html_tree(noscript)
             elif self.kind in ("xml", "feed"):
-                from pagehound.page.xml import parse_xml
-
                 self._trees[key] = parse_xml(self.source)
             else:
                 self._trees[key] = turbohtml.parse(f"<!doctype html><pre>\n{turbohtml.escape(self.source)}")
@@ -155,8 +152,6 @@ class Page:
     @cached_property
     def entries(self) -> list[dict[str, str | None]]:
         """A feed's entries, with the columns in `feed.COLUMNS`."""
-        from pagehound.page.feed import read_entries
-
         return read_entries(self.source, self.url)
 
     @cached_property
@@ -171,8 +166,6 @@ class Page:
     @cached_property
     def base_url(self) -> str | None:
         """What relative links are resolved against: `<base href>`, else the page's own URL."""
-        from pagehound.page.urls import resolve
-
         base = self.tree().select_one("base[href]") if self.kind == "html" else None
         href = base and base.attr("href")
         return (resolve(href, self.url) if href else None) or self.url

@@ -41,7 +41,7 @@ def _decode(text: str) -> Any:
     decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
     try:
         return decoder.raw_decode(text)[0]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

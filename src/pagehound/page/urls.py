@@ -14,7 +14,7 @@ def as_sent(href: str, encoding: str) -> str:
         return href
     try:
         return path + mark + quote(query.encode(encoding), safe=_ASCII)
-    except (LookupError, UnicodeEncodeError):
+    except LookupError, UnicodeEncodeError:
         return href
 
 

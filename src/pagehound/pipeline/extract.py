@@ -17,6 +17,8 @@ from pagehound.pipeline.sources import Source, expand_folders, is_url, read_file
 from pagehound.record import Record
 from pagehound.rules.scope import Progress
 from pagehound.rules.template import Template
+lazy from pagehound.fetch.target import parse_target
+lazy from pagehound.pipeline.pool import Pool
 
 _SMALL_BYTES = 2_000_000
 
@@ -41,8 +43,6 @@ def extract_all(sources: Iterable[Source], extraction: Extraction, workers: int 
         except PageError as error:
             yield extraction.template.failed(_name(head[0]), error)
         return
-    from pagehound.pipeline.pool import Pool
-
     with Pool(workers) as pool:
         for name, result in pool.map((_name(source), _job(source, extraction)) for source in chain(head, sources)):
             yield extraction.template.failed(name, result) if isinstance(result, PageError) else result
@@ -54,8 +54,6 @@ def load_page(source: Source, options: FetchOptions, base_url: str | None = None
         return source
     if not is_url(source):
         return read_file(os.fspath(source), options.max_bytes, base_url)
-    from pagehound.pipeline.pool import Pool
-
     with Pool(1) as pool:
         ((_, result),) = pool.map([(None, Job(_page_only, request=Request(str(source).strip(), options)))])
     if isinstance(result, PageError):
@@ -70,7 +68,7 @@ def _is_safe_here(source: Source, template: Template) -> bool:
         return False
     try:
         return (len(source.body) if isinstance(source, Page) else os.stat(source).st_size) < _SMALL_BYTES  # noqa: PTH116
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return True
 
 
@@ -78,8 +76,6 @@ def _name(source: Source) -> str | None:
     if isinstance(source, Page):
         return source.url
     if is_url(source):
-        from pagehound.fetch.target import parse_target
-
         target = parse_target(str(source))
         return target.url if target else str(source).strip()
     return os.fspath(source)

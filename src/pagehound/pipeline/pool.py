@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from queue import Empty, SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pagehound.errors import PageError, PagehoundError
 from pagehound.fetch.messages import Again
@@ -15,8 +15,6 @@ from pagehound.fetch.politeness import Politeness
 from pagehound.pipeline.job import Job
 from pagehound.pipeline.process import EXITED, Process
 from pagehound.rules.regexes import overrun
-
-T = TypeVar("T")
 
 MAX_FETCHES = 1000
 """In one worker at once."""
@@ -101,7 +99,7 @@ class Pool:
         self._stop_overruns()
         self._dispatch()
 
-    def map(self, jobs: Iterable[tuple[T, Job]]) -> Iterator[tuple[T, Any]]:
+    def map[T](self, jobs: Iterable[tuple[T, Job]]) -> Iterator[tuple[T, Any]]:
         """Each tag with its job's result, in the order given. `jobs` is read only a little ahead."""
         source, window = iter(jobs), deque[tuple[T, list[Any]]]()
         while True:

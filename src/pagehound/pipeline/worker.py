@@ -17,6 +17,7 @@ from pagehound.errors import PageError
 from pagehound.fetch.messages import Response
 from pagehound.pipeline.job import Job
 from pagehound.pipeline.pulse import PAGE_SECONDS, Pulse
+lazy from pagehound.pipeline.fetching import fetch_and_run
 
 MAX_MEMORY = 4 * 2**30
 _STALL_SECONDS = 0.05
@@ -119,8 +120,6 @@ def main(pulse_path: str, preload: str) -> None:
     batches = _batches()
     for batch in batches:
         if any(job.request for _, job in batch):
-            from pagehound.pipeline.fetching import fetch_and_run
-
             fetch_and_run(worker, batch, batches)
             break
         for number, job in batch:

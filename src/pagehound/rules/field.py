@@ -1,7 +1,7 @@
 """A field: find the matches, keep a part of each, convert it."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from turbohtml import Element
 
@@ -12,9 +12,8 @@ from pagehound.rules.finders import PatternFinder, finder_for
 from pagehound.rules.macros import Times
 from pagehound.rules.scope import Reading, Scope
 from pagehound.rules.spec import FieldSpec, GroupSpec
-
-if TYPE_CHECKING:
-    from pagehound.rules.message import Message
+lazy from pagehound.rules.convert import Unconvertible, check_locale, convert
+lazy from pagehound.rules.message import Message
 
 _ANY_FIXED_TIME = Times.at(datetime(2000, 1, 1, tzinfo=UTC))
 
@@ -36,8 +35,6 @@ class Field:
         self._limit = None if limit == "all" else limit
         self._own_parameters = pattern is not None
         if spec.locale:
-            from pagehound.rules.convert import check_locale
-
             with under("locale"):
                 check_locale(spec.locale)
         if (spec.attr or spec.keep != "text") and within and within.kind in ("json", "pattern"):
@@ -71,8 +68,6 @@ class Field:
         return self._converted(match, reading) if spec.as_ and match is not None else match
 
     def _converted(self, raw: Value, reading: Reading) -> Value:
-        from pagehound.rules.convert import Unconvertible, convert
-
         to, page = self._spec.as_, reading.page
         assert to
         if to in ("number", "price") and type(raw) in (int, float):
@@ -93,11 +88,9 @@ class Field:
         return value
 
 
-def _message(spec: FieldSpec, parameters: int | None) -> "Message | None":
+def _message(spec: FieldSpec, parameters: int | None) -> Message | None:
     with under("message"):
         if parameters is not None:
-            from pagehound.rules.message import Message
-
             return Message(spec.message, parameters)
         if spec.message is not None:
             raise ConfigError("needs a `pattern` to take its parameters from")

@@ -7,6 +7,10 @@ from pagehound.rules.css import Css
 from pagehound.rules.regexes import Regex
 from pagehound.rules.scope import Finder, RowScope, Scope
 from pagehound.rules.spec import Auto, FieldSpec, GroupSpec
+lazy from pagehound.rules.auto import auto_value
+lazy from pagehound.rules.jsonpath import JsonPath
+lazy from pagehound.rules.pattern import Pattern
+lazy from pagehound.rules.xpath import XPath
 
 _ROW_FIELDS = {"json": ("json", "regex", None), "pattern": (None,)}
 _ELEMENT_FIELDS = ("css", "xpath", "regex", "pattern", None)
@@ -29,12 +33,8 @@ def finder_for(spec: FieldSpec | GroupSpec, within: GroupSpec | None = None) -> 
         if kind == "css":
             return Css(source, in_row=bool(within))
         if kind == "xpath":
-            from pagehound.rules.xpath import XPath
-
             return XPath(source, in_row=bool(within))
         if kind == "json":
-            from pagehound.rules.jsonpath import JsonPath
-
             return JsonPath(source)
         if kind == "regex":
             return Regex(source)
@@ -43,8 +43,6 @@ def finder_for(spec: FieldSpec | GroupSpec, within: GroupSpec | None = None) -> 
 
 class PatternFinder:
     def __init__(self, source: str) -> None:
-        from pagehound.rules.pattern import Pattern
-
         self.pattern = Pattern(source)
 
     def find(self, scope: Scope, limit: int | None) -> list[Any]:
@@ -59,8 +57,6 @@ class _AutoFinder:
         self._what = what
 
     def find(self, scope: Scope, limit: int | None) -> list[Any]:
-        from pagehound.rules.auto import auto_value
-
         spec = scope.reading.spec
         value = auto_value(scope.reading.page, self._what, remove=", ".join(spec.remove), noscript=spec.noscript)
         return [] if value is None else [value]

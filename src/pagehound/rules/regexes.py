@@ -3,22 +3,19 @@
 import re
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import regex
 
 from pagehound.errors import ConfigError, PageError
 from pagehound.rules.scope import Reading, Scope
-
-if TYPE_CHECKING:
-    import regex
 
 MAX_SIZE = 200_000
 _PARTS = re.compile(r"\\.|\{([\d\s]+)(?:,[\d\s]*)?\}|\[\^?(?:\\.|[^\\\n])(?:\\.|[^\\\[\]\n])*\]|.", re.DOTALL)
 
 
 @lru_cache(maxsize=1024)
-def compile_regex(expression: str, flags: int = 0) -> "regex.Pattern[str]":
-    import regex
-
+def compile_regex(expression: str, flags: int = 0) -> regex.Pattern[str]:
     if _written_out(expression) > MAX_SIZE:
         raise ConfigError(f"the regex is longer than {MAX_SIZE:,} characters with its repeats written out; use * or +")
     try:
@@ -56,7 +53,7 @@ class Regex:
         try:
             matches = islice(self._compiled.finditer(text, timeout=reading.seconds_left), limit)
             return [next((group for group in match.groups() if group is not None), match[0]) for match in matches]
-        except (TimeoutError, MemoryError):
+        except TimeoutError, MemoryError:
             raise overrun(reading.rule, reading.spec.rule_timeout) from None
 
     def find(self, scope: Scope, limit: int | None) -> list[Any]:

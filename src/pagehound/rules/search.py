@@ -2,7 +2,8 @@
 
 import unicodedata
 from functools import lru_cache
-from typing import TYPE_CHECKING
+
+lazy import regex
 
 from pagehound.errors import under
 from pagehound.page.text import collapse
@@ -10,9 +11,6 @@ from pagehound.record import Search
 from pagehound.rules.regexes import Regex
 from pagehound.rules.scope import Reading
 from pagehound.rules.spec import SearchSpec
-
-if TYPE_CHECKING:
-    import regex
 
 _ASCII_ALIKE = ("UTF-8", "windows-1252")
 
@@ -54,7 +52,5 @@ class Searcher:
 
 
 @lru_cache(maxsize=1024)
-def _in_any_case(phrase: str) -> "regex.Pattern[bytes]":
-    import regex
-
+def _in_any_case(phrase: str) -> regex.Pattern[bytes]:
     return regex.compile(regex.escape(phrase.encode()), regex.IGNORECASE)

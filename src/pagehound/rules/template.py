@@ -21,6 +21,9 @@ from pagehound.rules.macros import Times
 from pagehound.rules.scope import Progress, Reading, Scope
 from pagehound.rules.search import Searcher
 from pagehound.rules.spec import TemplateSpec
+lazy from pagehound.config.yamlfile import yaml_file
+lazy from pagehound.page.feed import COLUMNS
+lazy from pagehound.rules.convert import check_locale
 
 TEXT = "text"
 """The field that holds the page's text, in the record of a template with no rules."""
@@ -53,8 +56,6 @@ class Template:
             with under("remove", index):
                 check_css(selector)
         if spec.locale:
-            from pagehound.rules.convert import check_locale
-
             with under("locale"):
                 check_locale(spec.locale)
 
@@ -64,15 +65,13 @@ class Template:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        from pagehound.config.yamlfile import yaml_file
-
         with yaml_file(path) as data:
             if data is None:
                 raise ConfigError("is empty; a template starts with `fields:`, `groups:` or `searches:`")
             return cls(read(data, TemplateSpec), Path(path).absolute())
 
     @classmethod
-    def of(cls, rules: "Rules | None") -> "Template":
+    def of(cls, rules: Rules | None) -> Template:
         if isinstance(rules, Template):
             return rules
         return cls.load(rules) if isinstance(rules, str | PathLike) else cls.from_dict(rules or {})
@@ -91,8 +90,6 @@ class Template:
     @cached_property
     def layout(self) -> Layout:
         if self.is_plain:
-            from pagehound.page.feed import COLUMNS
-
             return Layout(fields=(TEXT,), groups={ENTRIES: COLUMNS})
         groups = {name: tuple(group.fields) for name, group in self.spec.groups.items()}
         return Layout(tuple(self.fields), groups, tuple(self._searches), bool(self.spec.changes))

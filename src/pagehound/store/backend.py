@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
+lazy import platformdirs
 
 from pagehound.errors import StoreError
 from pagehound.store.presence import Presence
@@ -17,8 +18,6 @@ FULL = "the disk is full; free some space and try again"
 
 
 def data_folder() -> Path:
-    import platformdirs
-
     return platformdirs.user_data_path("pagehound", appauthor=False)
 
 

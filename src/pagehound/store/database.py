@@ -11,6 +11,7 @@ from pagehound.errors import StoreError, UsageError
 from pagehound.store.backend import Backend, data_folder
 from pagehound.store.sqlite import Sqlite
 from pagehound.store.tables import metadata
+lazy from pagehound.store.migrations import upgrade
 
 REVISION = "0001"
 LEASE_SECONDS = 30.0
@@ -109,8 +110,6 @@ class Database:
         elif revision > REVISION:
             raise StoreError(f"the store {self} was written by a newer Pagehound; upgrade to open it")
         elif revision != REVISION:
-            from pagehound.store.migrations import upgrade
-
             upgrade(self, revision)
 
     def _create(self) -> None:

@@ -19,6 +19,8 @@ from pagehound.store import backend
 from pagehound.store.lease import Lease
 from pagehound.store.sqlite import APPLICATION_ID, Sqlite
 from pagehound.store.tables import PARTIAL_INDEXES
+lazy from pagehound.store.copying import copy_rows
+lazy from pagehound.store.migrations import migrate
 
 for _index in PARTIAL_INDEXES:
     _index.dialect_kwargs["postgresql_where"] = _index.dialect_kwargs["sqlite_where"]
@@ -104,9 +106,6 @@ class Postgres(backend.Backend):
         self.open()
 
     def write_file(self, path: Path) -> None:
-        from pagehound.store.copying import copy_rows
-        from pagehound.store.migrations import migrate
-
         with closing(Sqlite(path)) as file, self.read() as source, file.write(None) as target:
             migrate(target, self.revision(source) or "base")
             file.mark(target)

@@ -4,7 +4,7 @@ import re
 import uuid
 from collections.abc import Collection, Coroutine, Sequence
 from datetime import timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pgqueuer import Job, Queries
 from pgqueuer.db import Driver
@@ -14,7 +14,6 @@ from sqlalchemy import Connection, column, delete, func, select, table, text
 
 __all__ = ["Job", "Queue"]
 
-T = TypeVar("T")
 
 _PARAMETER = re.compile(r"\$(\d+)")
 _jobs = table("pgqueuer", column("id"), column("entrypoint"), column("dedupe_key"))
@@ -100,7 +99,7 @@ class Queue:
         return self._queries
 
 
-def _now(call: Coroutine[Any, Any, T]) -> T:
+def _now[T](call: Coroutine[Any, Any, T]) -> T:
     try:
         call.send(None)
     except StopIteration as end:

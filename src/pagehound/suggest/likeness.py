@@ -95,7 +95,7 @@ class Versions:
             (2.8 * naming if old.names else 1.2, self._overlap(old.names, new.names)),
             (1.5 * naming if old.below else 0.3, self._overlap(old.below, new.below)),
             (1.0 * naming, self._overlap(old.above, new.above)),
-            (0.8 * naming, sum(map(self._overlap, old.beside, new.beside)) / 2),
+            (0.8 * naming, sum(map(self._overlap, old.beside, new.beside, strict=True)) / 2),
             (0.7, old.element.tag == new.element.tag),
             (1.2, _edge_likeness(old.before[::-1], new.before[::-1])),
             (1.2, _edge_likeness(old.after, new.after)),

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import TypeVar
 
 from turbohtml import Element, Node
 
@@ -10,10 +9,8 @@ from pagehound.suggest.candidates import Selector, best_selector, selectors
 from pagehound.suggest.likeness import Versions
 from pagehound.suggest.naming import classes_of, meaningful_classes
 
-_Item = TypeVar("_Item")
 
-
-def spread(items: Sequence[_Item], most: int) -> list[_Item]:
+def spread[Item](items: Sequence[Item], most: int) -> list[Item]:
     """Up to `most` items from all along the list. An odd step meets both stripes of a table."""
     return list(items if len(items) <= most else items[:: (len(items) // most) | 1][:most])
 

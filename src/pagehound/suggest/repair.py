@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,7 +24,6 @@ from pagehound.suggest.likeness import Versions
 from pagehound.suggest.relocation import relocate, spread
 from pagehound.suggest.texts import fold
 
-_Spec = TypeVar("_Spec", bound=FieldSpec | GroupSpec)
 _XPATH_TAIL = re.compile(r"(?<!/)//?(?:@([\w:-]+)|text\(\)(?:\[[^\]]*\])*)\s*$")
 
 
@@ -125,7 +123,7 @@ class _Rows:
     def _paired(self, row: Element) -> tuple[Element, Versions, bool]:
         """The likest new row, the two compared, and whether it tells of something else than the old one."""
         if row not in self._pairs:
-            _, likeness, place = process.extractOne(fold(row.text)[:300], self._texts, scorer=fuzz.ratio)
+            [(_, likeness, place)] = process.extract(fold(row.text)[:300], self._texts, scorer=fuzz.ratio, limit=1)
             self._pairs[row] = self._new[place], Versions(row, self._new[place]), likeness < 80
         return self._pairs[row]
 
@@ -163,18 +161,18 @@ def _finds_elements(spec: FieldSpec | GroupSpec) -> bool:
     return bool(spec.css or (spec.xpath and XPath(spec.xpath).gives_nodes))
 
 
-def _as_elements(spec: _Spec) -> _Spec:
+def _as_elements[Spec: FieldSpec | GroupSpec](spec: Spec) -> Spec:
     """The rule with an XPath's last step, if that is `@name` or `text()`, turned into what CSS rules use."""
     if isinstance(spec, FieldSpec) and (tail := _XPATH_TAIL.search(spec.xpath or "")) and tail.start():
         return replace(spec, xpath=tail.string[: tail.start()], attr=tail[1])
     return spec
 
 
-def _with_css(spec: _Spec, css: str) -> _Spec:
+def _with_css[Spec: FieldSpec | GroupSpec](spec: Spec, css: str) -> Spec:
     return replace(_as_elements(spec), css=css, xpath=None)
 
 
-def _elements(spec: _Spec, scope: Scope, within: GroupSpec | None = None) -> list[Element]:
+def _elements[Spec: FieldSpec | GroupSpec](spec: Spec, scope: Scope, within: GroupSpec | None = None) -> list[Element]:
     """The elements that a rule takes its values from."""
     spec = _as_elements(spec)
     attr = spec.attr if isinstance(spec, FieldSpec) else None

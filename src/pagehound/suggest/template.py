@@ -7,15 +7,14 @@ from pagehound.errors import UsageError
 from pagehound.page import Page
 from pagehound.rules.spec import Auto
 from pagehound.rules.template import Template
+lazy from pagehound.suggest.examples import learn
+lazy from pagehound.suggest.groups import needs_noscript, suggest_groups
 
 
 def template_for(
     page: Page, examples: Sequence[tuple[str, str]], counter: Sequence[tuple[str, str]], groups: bool
 ) -> Template:
     """With neither examples nor `groups`: the `auto` fields that the page has, and its best group."""
-    from pagehound.suggest.examples import learn
-    from pagehound.suggest.groups import needs_noscript, suggest_groups
-
     if counter and not examples:
         raise UsageError("a counter-example narrows an example; give one of those too")
     data: dict[str, Any] = learn(page, examples, counter) if examples else {}

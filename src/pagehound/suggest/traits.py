@@ -44,7 +44,7 @@ def _names(element: Element) -> frozenset[str]:
 class Traits:
     """What one element is like. The costly parts are read only for the few that get compared."""
 
-    def __init__(self, element: Element, survey: "Survey") -> None:
+    def __init__(self, element: Element, survey: Survey) -> None:
         self.element = element
         self._survey = survey
         self.names = _names(element)

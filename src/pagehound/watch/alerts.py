@@ -18,6 +18,7 @@ from pagehound.watch.judge import Finding, Occasion
 from pagehound.watch.plan import Plan
 from pagehound.watch.result import CheckResult
 from pagehound.watch.settings import schedule_of
+lazy from pagehound.deliver.channels import check_target, send
 
 Reason = Literal["changed", "holds", "missing", "failing", "recovered", "notice"]
 
@@ -89,8 +90,6 @@ def markup_of(occasion: Occasion, finding: Finding) -> str | None:
 
 def send_trial(name: str, url: str, targets: Sequence[str], secret: str | None) -> dict[str, str | None]:
     """Each target, masked, with the cause of its failure or None."""
-    from pagehound.deliver.channels import check_target, send
-
     text = "This is a test alert from Pagehound."
     payload = CheckResult(name, url, "unchanged", text).to_dict() | {"reason": "test"}
     alert = Alert(str(uuid.uuid4()), name, url, f"{name}: test alert", text, None, payload)

@@ -18,6 +18,7 @@ from pagehound.watch.report import Report, failed, write_reports
 from pagehound.watch.result import CheckResult
 from pagehound.watch.state import WatchState
 from pagehound.watch.steps import Steps, drive
+lazy from pagehound.watch.site.check import check_site
 
 _BATCH_SECONDS = 0.25
 _BATCH_SIZE = 500
@@ -94,6 +95,4 @@ class Checker:
 
 def _check_site(*arguments: Any) -> Steps[Report]:
     """The crawler is loaded only for a watch that needs it."""
-    from pagehound.watch.site.check import check_site
-
     return check_site(*arguments)

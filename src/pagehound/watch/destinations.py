@@ -67,7 +67,7 @@ def _check_public(url: str) -> None:
         return
     try:
         addresses = system_lookup(target.hostname)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return
     if not all(is_public(ip_address(address)) for address in addresses):
         raise ConfigError(f"{target.hostname} is a private address; start the server with --allow-private to allow it")
@@ -101,5 +101,5 @@ def confined_saves(given: list[Settings], before: list[Settings], output: Path) 
 def _is_inside(file: str, folder: Path) -> bool:
     try:
         return (folder / file).resolve().is_relative_to(folder.resolve())
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return False

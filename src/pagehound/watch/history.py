@@ -22,6 +22,7 @@ from pagehound.watch.library import Library
 from pagehound.watch.observe import replay
 from pagehound.watch.result import CheckResult
 from pagehound.watch.state import Version
+lazy from pagehound.pipeline.pool import Pool
 
 EXTRA_COLUMNS = ("time",)
 
@@ -105,8 +106,6 @@ class History:
 
     def replayed(self, template: Template) -> Iterator[Record]:
         """New rules over every kept version, each at the time when it was fetched."""
-        from pagehound.pipeline.pool import Pool
-
         jobs = (
             (entry, Job(replay, (self.version(entry.page, entry.number).pages, template, self._time(entry))))
             for entry in self.entries

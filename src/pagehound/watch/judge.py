@@ -22,6 +22,8 @@ from pagehound.watch.proposals import with_proposals
 from pagehound.watch.saves import Saving, records_to_save
 from pagehound.watch.state import PageState, Version
 from pagehound.watch.steps import Steps
+lazy from pagehound.compare.highlight import highlight
+lazy from pagehound.compare.text import difference
 
 Versions = Callable[[int], tuple[Version, Base] | None]
 
@@ -230,9 +232,6 @@ def _highlight(plan: Plan, old: Record | None, found: Comparison, record: Record
     style, ignore = plan.template.spec.changes, plan.watch.ignore
     if not style or record.text is None:
         return
-    from pagehound.compare.highlight import highlight
-    from pagehound.compare.text import difference
-
     if old and old.highlighted and not found.text_changed:
         record.highlighted = old.highlighted
     else:

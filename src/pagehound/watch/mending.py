@@ -1,7 +1,6 @@
 """Edits that Pagehound works out from a watch's history: silencing noise, and repairing a rule."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -19,9 +18,7 @@ from pagehound.watch.history import History
 from pagehound.watch.memory import Memory
 from pagehound.watch.proposals import propose_all
 from pagehound.watch.state import PageState, WatchState
-
-if TYPE_CHECKING:
-    from pagehound.suggest.repair import Repair
+lazy from pagehound.suggest.repair import Repair, mended
 
 
 def silence(database: Database, name: str, *, dry_run: bool = False) -> Ignore:
@@ -72,7 +69,7 @@ def _compared_values(past: History, number: int, change: Change) -> tuple[Value,
     return old.baseline.identity.get(field, change.old), new.record.identity.get(field, change.new)
 
 
-def repairs_for(database: Database, name: str) -> "dict[str, Repair | None]":
+def repairs_for(database: Database, name: str) -> dict[str, Repair | None]:
     """A proposal for each missing rule, from the last page where it matched and the newest one."""
     past = History(database, name)
     watch, template = WatchState.of(past.stored.state), past.library.plan(past.stored.settings).template
@@ -87,10 +84,8 @@ def repairs_for(database: Database, name: str) -> "dict[str, Repair | None]":
     return repairs
 
 
-def accept(database: Database, name: str, repairs: "list[Repair]") -> None:
+def accept(database: Database, name: str, repairs: list[Repair]) -> None:
     """Put the new selectors in the watch's template; in a shared one, for every watch that uses it."""
-    from pagehound.suggest.repair import mended
-
     with database.write() as connection:
         catalog, (stored,) = Catalog(connection), find(connection, [name])
         given = catalog.library.watch(stored.settings).template

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import xxhash
@@ -20,9 +20,8 @@ from pagehound.rules.join import next_rule
 from pagehound.rules.spec import FieldSpec, TemplateSpec
 from pagehound.rules.template import Template, template_from_json
 from pagehound.watch.settings import Watch, check_name, schedule_of
-
-if TYPE_CHECKING:
-    from pagehound.compare.condition import Condition
+lazy from pagehound.compare.condition import Condition
+lazy from pagehound.deliver.channels import check_target
 
 
 @dataclass(slots=True)
@@ -33,7 +32,7 @@ class Plan:
     saves: tuple[tuple[Save, Template], ...]
 
     @classmethod
-    def of(cls, watch: Watch, shared: Mapping[str, str]) -> "Plan":
+    def of(cls, watch: Watch, shared: Mapping[str, str]) -> Plan:
         """`shared` holds each shared template's JSON."""
         with under("template"):
             template = _template(watch.template, shared)
@@ -48,7 +47,7 @@ class Plan:
         return cls(watch, watched, tuple(saves))
 
     @property
-    def condition(self) -> "Condition | None":
+    def condition(self) -> Condition | None:
         with under("when"):
             return _condition(self.watch.when, self.template.json) if self.watch.when else None
 
@@ -101,8 +100,6 @@ def check_shareable(watch: Watch) -> None:
         with under("next"):
             next_rule(watch.next)
     for index, target in enumerate(watch.notify):
-        from pagehound.deliver.channels import check_target
-
         with under("notify", index):
             check_target(target)
 
@@ -139,9 +136,7 @@ def _ignoring(template_json: str, ignore: Ignore) -> Template:
 
 
 @lru_cache(maxsize=1024)
-def _condition(source: str, template_json: str) -> "Condition":
-    from pagehound.compare.condition import Condition
-
+def _condition(source: str, template_json: str) -> Condition:
     template = template_from_json(template_json)
     layout = template.layout
     if template.spec.changes and "text" not in template.rules:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -17,17 +16,13 @@ from pagehound.watch.observe import Detail
 from pagehound.watch.plan import Plan
 from pagehound.watch.state import KeptPage, Version
 from pagehound.watch.steps import Steps
-
-if TYPE_CHECKING:
-    from pagehound.suggest.repair import Repair
+lazy from pagehound.suggest.repair import Repair, can_repair, propose
 
 
 def propose_all(
     template: Template, rules: Sequence[str], old: KeptPage, new: KeptPage, progress: Progress | None
-) -> "dict[str, Repair | None]":
+) -> dict[str, Repair | None]:
     """None stands for an element that is gone. A rule with no selector to mend is left out."""
-    from pagehound.suggest.repair import can_repair, propose
-
     before, after = old.open(), new.open()
     repairs = {}
     for rule in rules:
@@ -37,7 +32,7 @@ def propose_all(
     return repairs
 
 
-def in_words(repair: "Repair | None") -> str:
+def in_words(repair: Repair | None) -> str:
     if repair is None:
         return "the element seems to be gone from the page"
     is_group = isinstance(repair.value, list) and repair.value and isinstance(repair.value[0], dict)

@@ -7,6 +7,8 @@ from functools import cached_property
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import xxhash
+lazy import tzlocal
+lazy from cronsim import CronSim, CronSimError
 
 from pagehound.config.typed import nearest
 from pagehound.errors import ConfigError, under
@@ -68,11 +70,9 @@ class Schedule:
     def zone(self) -> tzinfo:
         if self._named_zone:
             return self._named_zone
-        import tzlocal
-
         try:
             return tzlocal.get_localzone()
-        except (ZoneInfoNotFoundError, ValueError):
+        except ZoneInfoNotFoundError, ValueError:
             raise ConfigError("this computer's is not known; name one, such as Europe/Berlin", "timezone") from None
 
     def is_active(self, moment: float) -> bool:
@@ -105,8 +105,6 @@ class Schedule:
 
 
 def _next_match(cron: str, after: float, zone: tzinfo) -> float:
-    from cronsim import CronSim, CronSimError
-
     try:
         moments = (match.timestamp() for match in CronSim(cron, datetime.fromtimestamp(after, zone)))
         # In the hour that repeats when the clocks go back, the first match may lie in the past.
@@ -127,7 +125,7 @@ def _fraction(text: str) -> float:
 def _zone_named(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         names = sorted(available_timezones())
         same = [known for known in names if f"/{known.lower()}".endswith(f"/{name.lower().replace(' ', '_')}")]
         fix = f"did you mean {same[0]!r}?" if same else nearest(name, names)

@@ -32,7 +32,7 @@ class _Holder(Struct):
     """The part of a watch's, a tag's or a save's settings that can name a template."""
 
     template: str | dict[str, msgspec.Raw] | None = None
-    save: "list[_Holder]" = []
+    save: list[_Holder] = []
 
     def names(self) -> set[str]:
         return {holder.template for holder in (self, *self.save) if isinstance(holder.template, str)}

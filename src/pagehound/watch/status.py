@@ -35,7 +35,7 @@ class Waiting(Struct):
     """Set while it waits for its digest, which is no failure."""
 
     @classmethod
-    def of(cls, item: Item) -> "Waiting":
+    def of(cls, item: Item) -> Waiting:
         target = masked(item.target) if item.kind == "alert" else msgspec.json.decode(item.target, type=Save).file
         held = None if item.attempts else _moment(item.held_until)
         time = datetime.fromtimestamp(int(item.time), UTC)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
+lazy import xxhash
 
 from pagehound.config.typed import read
 from pagehound.config.yamlfile import yaml_file
@@ -20,7 +21,7 @@ from pagehound.watch.library import Library
 from pagehound.watch.plan import check_shareable
 from pagehound.watch.settings import Settings, Watch, name_from
 
-_ABSENT = object()
+_ABSENT = sentinel("_ABSENT")
 
 
 class WatchFile(Struct, frozen=True):
@@ -92,8 +93,6 @@ def _entries(
 
 def _made_up_name(url: str, taken: dict[str, Any]) -> str:
     """It depends on the URL alone, so that a watch keeps its history when the file's order changes."""
-    import xxhash
-
     stem = f"{name_from(url)}-{xxhash.xxh32_hexdigest(url.encode())[:6]}"
     return next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in taken)
 

@@ -13,6 +13,9 @@ from pagehound.watch.destinations import Limits, check_destinations
 from pagehound.watch.review import messages
 from pagehound.watch.settings import Settings
 from pagehound.watch.state import KeptPage
+lazy from pagehound.hound import Hound
+lazy from pagehound.importers import importer
+lazy from pagehound.suggest.template import template_for
 
 
 class Extracted(Struct):
@@ -31,8 +34,6 @@ def extract(kept: KeptPage, template: Template, progress: Progress) -> Extracted
 
 
 def suggest(kept: KeptPage, examples: dict[str, str], groups: bool, progress: Progress) -> TemplateSpec:
-    from pagehound.suggest.template import template_for
-
     try:
         return template_for(kept.open(), list(examples.items()), [], groups).spec
     except UsageError as error:
@@ -41,8 +42,6 @@ def suggest(kept: KeptPage, examples: dict[str, str], groups: bool, progress: Pr
 
 def mend(store: str, how: str, name: str, dry_run: bool, progress: Progress) -> Any:
     """`noise` or `repair`. Both read kept pages, and so run here, with a connection of their own."""
-    from pagehound.hound import Hound
-
     try:
         with Hound(store) as hound:
             return (hound.noise if how == "noise" else hound.repair)(name, dry_run=dry_run)
@@ -51,9 +50,6 @@ def mend(store: str, how: str, name: str, dry_run: bool, progress: Progress) -> 
 
 
 def import_upload(store: str, limits: Limits, content: bytes, name: str, dry_run: bool, progress: Progress) -> Any:
-    from pagehound.hound import Hound
-    from pagehound.importers import importer
-
     def admit(settings: Settings) -> None:
         progress(None, 0)  # the time limit is for each entry
         check_destinations(settings, {}, limits)

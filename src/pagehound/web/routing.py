@@ -6,7 +6,7 @@ A handler gets a `Call`, its path's parameters by name, and `query` and `body` a
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from urllib.parse import quote, unquote, urlencode
 
 import msgspec
@@ -20,8 +20,6 @@ from pagehound.config.yamlfile import from_yaml
 from pagehound.errors import ConfigError
 from pagehound.web.problems import Refusal
 from pagehound.web.service import Service
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_BODY = 10_000_000
 MAX_UPLOAD = 200_000_000
@@ -74,7 +72,7 @@ class Routes:
     prefix: str = ""
     operations: list[Operation] = field(default_factory=list)
 
-    def __call__(self, method: str, path: str, status: int = 200) -> Callable[[F], F]:
+    def __call__[F: Callable[..., Any]](self, method: str, path: str, status: int = 200) -> Callable[[F], F]:
         def register(handler: F) -> F:
             hints = get_type_hints(handler, include_extras=True)
             self.operations.append(Operation(method, self.prefix + path, handler, status, hints))

@@ -14,6 +14,7 @@ from pagehound.pipeline.job import page_of
 from pagehound.rules.scope import Progress
 from pagehound.watch.state import KeptPage
 from pagehound.web.problems import not_found
+lazy from pagehound.suggest.groups import needs_noscript
 
 _MAX_COUNT = 32
 _MAX_BYTES = 64_000_000
@@ -43,8 +44,6 @@ class Snapshot(Struct):
 
 def take(response: Response, options: FetchOptions, settings: str, progress: Progress) -> Snapshot:
     """In a worker. A page may repeat what it was sent, so the value of each `${NAME}` in `settings` is taken out."""
-    from pagehound.suggest.groups import needs_noscript
-
     page = page_of(response)
     source = page.source  # it raises for a file that is no page
     if REFERENCE.search(settings):

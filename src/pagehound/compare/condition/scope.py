@@ -24,10 +24,10 @@ class Scope(Struct, frozen=True):
     rows: dict[str, RowHistory] = {}
     """The row being tried in each group."""
 
-    def at(self, group: str, row: RowHistory) -> "Scope":
+    def at(self, group: str, row: RowHistory) -> Scope:
         return Scope(self.new, self.old, self.changes, self.rows | {group: row})
 
-    def before(self) -> "Scope":
+    def before(self) -> Scope:
         rows = {group: RowHistory(history.old or {}, None) for group, history in self.rows.items()}
         return Scope(self.old, None, (), rows)
 

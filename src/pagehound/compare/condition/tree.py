@@ -12,7 +12,7 @@ Sign = Literal["+", "-", "*", "/"]
 
 
 class Node(Struct, frozen=True):
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         """This node and every node below it."""
         yield self
         for part in structs.astuple(self):
@@ -45,14 +45,14 @@ class Arithmetic(Node, frozen=True):
     """Text is read as a price. Values pair by position, and a single one pairs with each of the others."""
 
     sign: Sign
-    left: "Operand"
-    right: "Operand"
+    left: Operand
+    right: Operand
 
 
 class Old(Node, frozen=True):
     """Watches only: the operand at the previous check."""
 
-    operand: "Operand"
+    operand: Operand
 
 
 class Delta(Node, frozen=True):
@@ -103,22 +103,22 @@ class Moved(Node, frozen=True):
 
 
 class Not(Node, frozen=True):
-    test: "Test"
+    test: Test
 
 
 class And(Node, frozen=True):
-    tests: tuple["Test", ...]
+    tests: tuple[Test, ...]
 
 
 class Or(Node, frozen=True):
-    tests: tuple["Test", ...]
+    tests: tuple[Test, ...]
 
 
 class AnyRow(Node, frozen=True):
     """`test` holds for some row of the group. In a watch, `with_removed` also tries the rows that went."""
 
     group: str
-    test: "Test"
+    test: Test
     with_removed: bool = False
 
 

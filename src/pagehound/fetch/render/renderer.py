@@ -70,7 +70,7 @@ class Renderer:
         try:
             async with Deadline(self._clock, browser.ANSWER_SECONDS):
                 return await tab.open()
-        except (pw.Error, TimeoutError):
+        except pw.Error, TimeoutError:
             tab.browser.kill()
             await self._discard(tab)
             raise Setback("render", "the browser crashed or froze; it may be short of memory", sent=False) from None

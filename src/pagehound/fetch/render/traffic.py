@@ -171,7 +171,7 @@ class Traffic:
         """A public frame in a private page would share its way to private addresses."""
         try:
             route = await self._tab.gate.route(target)
-        except (PageError, Setback):
+        except PageError, Setback:
             return False
         return self._tab.gate.from_public or self._tab.options.allow_private or not route.public
 

@@ -5,6 +5,12 @@ from typing import Literal
 from pagehound.page import Page
 from pagehound.record import Value
 from pagehound.rules.auto.subject import Subject
+lazy from pagehound.rules.auto.author import author_of
+lazy from pagehound.rules.auto.availability import availability_of
+lazy from pagehound.rules.auto.currency import currency_of
+lazy from pagehound.rules.auto.price import price_of
+lazy from pagehound.rules.auto.published import published_of
+lazy from pagehound.rules.auto.title import title_of
 
 __all__ = ["auto_value"]
 
@@ -21,13 +27,5 @@ def auto_value(
         return None
     subject = Subject(page, page.tree(noscript=noscript, remove=remove), noscript)
     if what in ("title", "author", "published"):
-        from pagehound.rules.auto.author import author_of
-        from pagehound.rules.auto.published import published_of
-        from pagehound.rules.auto.title import title_of
-
         return {"title": title_of, "author": author_of, "published": published_of}[what](subject)
-    from pagehound.rules.auto.availability import availability_of
-    from pagehound.rules.auto.currency import currency_of
-    from pagehound.rules.auto.price import price_of
-
     return {"price": price_of, "currency": currency_of, "availability": availability_of}[what](subject)

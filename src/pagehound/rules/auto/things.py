@@ -16,14 +16,14 @@ _LONGEST_TEXT = 2000
 class Thing:
     """A schema.org item. Types and property names are in lower case, with no prefix."""
 
-    def __init__(self, types: list[str], owner: "Thing | None", role: str) -> None:
+    def __init__(self, types: list[str], owner: Thing | None, role: str) -> None:
         self.types = {last_word(name) for name in types}
         self.owner = owner
         self.role = role
         """The owner's property that holds it."""
         self.values: dict[str, list[Thing | Element | str | float]] = {}
 
-    def things(self, *names: str) -> list["Thing"]:
+    def things(self, *names: str) -> list[Thing]:
         return [value for name in names for value in self.values.get(name, ()) if isinstance(value, Thing)]
 
     def texts(self, *names: str) -> Iterator[str]:

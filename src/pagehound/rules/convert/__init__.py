@@ -8,6 +8,8 @@ from pagehound.rules.convert.locales import check_locale
 from pagehound.rules.convert.numbers import to_number
 from pagehound.rules.convert.prices import to_price
 from pagehound.rules.convert.text import Unconvertible
+lazy from pagehound.page.urls import resolve
+lazy from pagehound.rules.convert.dates import to_date
 
 __all__ = ["Conversion", "Unconvertible", "check_locale", "convert", "read_price"]
 
@@ -21,8 +23,6 @@ def convert(text: str, to: Conversion, *, locale: str | None, base_url: str | No
     if to == "price":
         return to_price(text, locale)
     if to == "date":
-        from pagehound.rules.convert.dates import to_date
-
         return to_date(text, locale, now)
     return _to_url(text, base_url)
 
@@ -36,8 +36,6 @@ def read_price(text: str, locale: str | None = None) -> float | None:
 
 
 def _to_url(text: str, base_url: str | None) -> str:
-    from pagehound.page.urls import resolve
-
     if not text.strip():
         raise Unconvertible("the link is empty")
     if url := resolve(text.strip(), base_url):

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from msgspec import Struct
+lazy from dateparser.data.languages_info import language_locale_dict as regions
 
 from pagehound.errors import ConfigError
 
@@ -90,8 +91,6 @@ def _listed(tag: str) -> Customs | None:
 
 
 def _load(tag: str) -> dict[str, Any] | None:
-    from dateparser.data.languages_info import language_locale_dict as regions
-
     scripted = (name for name in regions if "-" in name and tag.startswith(f"{name}-"))
     language = next((name for name in regions if tag == name or tag in regions[name]), None) or next(scripted, None)
     if language is None:

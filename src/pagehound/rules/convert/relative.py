@@ -7,6 +7,8 @@ import calendar
 import re
 from datetime import date, datetime, timedelta
 
+lazy from dateparser.date import DateDataParser
+
 from pagehound.rules.convert.locales import customs_of
 from pagehound.rules.convert.text import Unconvertible, only
 
@@ -43,13 +45,11 @@ def _english(found: re.Match[str], now: datetime) -> date:
     try:
         day = min(now.day, calendar.monthrange(year, month + 1)[1])
         return (now.replace(year, month + 1, day) + timedelta(seconds=seconds)).date()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Unconvertible(f"there is no such date as {found[0]}") from None
 
 
 def _translated(text: str, language: str, now: datetime) -> date | None:
-    from dateparser.date import DateDataParser
-
     days = set()
     try:
         for side in ("past", "future"):  # a bare `3 Tage` is a span of time, and the two then differ
@@ -63,6 +63,6 @@ def _translated(text: str, language: str, now: datetime) -> date | None:
             )
             moment = parser.get_date_data(text).date_obj
             days.add(moment.date() if moment else None)
-    except (ValueError, OverflowError):  # a language that it lacks, or a year out of range
+    except ValueError, OverflowError:  # a language that it lacks, or a year out of range
         return None
     return days.pop() if len(days) == 1 else None

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import TypeVar
 
 from pagehound.errors import PagehoundError
 
@@ -14,8 +13,6 @@ _PLAIN_MARKS = str.maketrans(
 )
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
-
-T = TypeVar("T")
 
 
 class Unconvertible(PagehoundError):
@@ -37,7 +34,7 @@ def plain(text: str) -> str:
     return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), " ".join(text.split()))
 
 
-def only(values: Iterable[T], noun: str) -> T:
+def only[T](values: Iterable[T], noun: str) -> T:
     """The one value found, however often it is repeated."""
     different = list(dict.fromkeys(values))
     if not different:

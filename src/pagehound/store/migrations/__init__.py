@@ -2,17 +2,15 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection
 
-if TYPE_CHECKING:
-    from pagehound.store.database import Database
+lazy from pagehound.store.database import Database
 
 
-def upgrade(database: "Database", revision: str) -> None:
+def upgrade(database: Database, revision: str) -> None:
     backup = Path(f"{database.backend.stem}.{revision}.backup")
     if not backup.exists():
         with suppress(OSError):  # the backup says so

@@ -37,11 +37,11 @@ class Box:
     element: Element
     tag: str
     classes: list[str]
-    parent: "Box | None"
+    parent: Box | None
     start: int
     linked: bool
     """Whether it is a link, or inside one."""
-    children: list["Box"] = field(default_factory=list)
+    children: list[Box] = field(default_factory=list)
     end: int = 0
     kind: str = ""
     """What it shares with its counterparts in other rows: its tag and first class, or its column."""
@@ -61,17 +61,17 @@ class Box:
         """The length of its text outside links."""
         return self.length - self.link_length
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: Box) -> bool:
         return self.start <= other.start < self.end
 
-    def lineage(self) -> Iterator["Box"]:
+    def lineage(self) -> Iterator[Box]:
         """The box and then its ancestors."""
         box: Box | None = self
         while box:
             yield box
             box = box.parent
 
-    def row_in(self, rows: Container["Box"]) -> "Box | None":
+    def row_in(self, rows: Container[Box]) -> Box | None:
         """The innermost of these rows that holds it."""
         return next((box for box in self.lineage() if box in rows), None)
 

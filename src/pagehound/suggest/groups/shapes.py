@@ -4,14 +4,11 @@ import statistics
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import TypeVar
 
 from pagehound.suggest.groups.outline import Box, Outline
 
-T = TypeVar("T")
 
-
-def spread(items: Sequence[T], count: int) -> list[T]:
+def spread[T](items: Sequence[T], count: int) -> list[T]:
     """At most `count` items, evenly spaced from the first to the last."""
     if len(items) <= count:
         return list(items)
@@ -68,9 +65,12 @@ def _one_phase(rows: dict[Box, set[str]]) -> dict[Box, set[str]]:
     if len(rows) < 4:
         return rows
     shapes = list(rows.values())[:60]
-    apart = [statistics.fmean(map(likeness, shapes, shapes[gap:])) for gap in range(1, min(len(rows) // 2, 4) + 1)]
+    apart = [
+        statistics.fmean(map(likeness, shapes, shapes[gap:], strict=False))
+        for gap in range(1, min(len(rows) // 2, 4) + 1)
+    ]
     kinds = [row.kind for row in rows]
-    if max(apart) - apart[0] < (0.12 if all(map(str.__ne__, kinds, kinds[1:])) else 0.25):
+    if max(apart) - apart[0] < (0.12 if all(map(str.__ne__, kinds, kinds[1:], strict=False)) else 0.25):
         return rows
     boxes = list(rows)
     fullest = sorted(boxes, key=lambda row: row.length)[len(rows) * 5 // 6]

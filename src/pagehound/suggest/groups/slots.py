@@ -28,12 +28,12 @@ class Slot:
     """What each sampled row has there."""
     share: float
     """The part of the sampled rows that have it."""
-    parent: "Slot | None"
+    parent: Slot | None
     offset: int
     """How many siblings after the row it lies, where a record takes several; before it, if negative."""
     repeat: int = 0
     """How many siblings of the same kind come before it."""
-    children: list["Slot"] = field(default_factory=list)
+    children: list[Slot] = field(default_factory=list)
 
     @cached_property
     def first(self) -> Box:
@@ -71,13 +71,13 @@ class Slot:
     def attributes(self, name: str) -> list[str]:
         return [value for box in self.boxes.values() if (value := box.element.attr(name))]
 
-    def lineage(self) -> Iterator["Slot"]:
+    def lineage(self) -> Iterator[Slot]:
         slot: Slot | None = self
         while slot:
             yield slot
             slot = slot.parent
 
-    def inside(self) -> Iterator["Slot"]:
+    def inside(self) -> Iterator[Slot]:
         """The slot and those below it."""
         yield self
         for child in self.children:
