@@ -1,3 +1,4 @@
+import threading
 import time
 from itertools import pairwise
 
@@ -16,11 +17,22 @@ def links(count):
 
 
 def test_all_workers_together_keep_to_the_limit(store, hound, fleet, site, watch_all):
-    site["/"] = meter = Meter(0.01)
-    workers = fleet.start(3)
-    watch_all([site.url()] * 900, per_host=3)
+    meter, shared = Meter(0.01), threading.Event()
+    site["/"] = lambda request: shared.wait() and meter(request)
+    workers, urls = fleet.start(3), []
+
+    def add_until_shared():  # one worker may take all that is due at a time
+        urls.extend([site.url()] * 300)
+        watch_all(urls, per_host=3)
+        until(lambda: sum(row.under_way for row in hound.load().workers) == len(urls))
+        return sum(bool(row.under_way) for row in hound.load().workers) > 1
+
+    try:
+        until(add_until_shared)
+    finally:
+        shared.set()
     until(lambda: hound.load().backlog == 0)
-    assert (meter.most, len(meter.starts)) == (3, 900)
+    assert (meter.most, len(meter.starts)) == (3, len(urls))
     assert sum(bool(worker.results) for worker in workers) > 1
     tables = ("pgqueuer", "pgqueuer_log", "pgqueuer_statistics", "seats")
     until(lambda: not any(run_sql(store, f"SELECT 1 FROM {table}") for table in tables))
