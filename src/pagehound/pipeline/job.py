@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pagehound.errors import PageError
 from pagehound.fetch.messages import Request, Response, status_error
-from pagehound.page import Page
+lazy from pagehound.page import Page
 
 
 class Job(Struct):

@@ -14,7 +14,7 @@ from pagehound.fetch.messages import Again
 from pagehound.fetch.politeness import Politeness
 from pagehound.pipeline.job import Job
 from pagehound.pipeline.process import EXITED, Process
-from pagehound.rules.regexes import overrun
+lazy from pagehound.rules.regexes import overrun
 
 MAX_FETCHES = 1000
 """In one worker at once."""

@@ -4,12 +4,12 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Self
+lazy import tempfile
 
 from pagehound.pipeline import pulse
 

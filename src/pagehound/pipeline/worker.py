@@ -6,12 +6,12 @@ import pickle
 import signal
 import sys
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+lazy import traceback
 
 from pagehound.errors import PageError
 from pagehound.fetch.messages import Response
