@@ -6,6 +6,7 @@ import time
 import pytest
 from msgspec.structs import replace
 from support.crawling import Endless, asked, links, moved, text, urlset
+from support.runaway import RUNAWAY_PAGE, RUNAWAY_XPATH
 from support.site import Reply, Site
 
 from pagehound.crawler import traps
@@ -204,10 +205,10 @@ def test_a_rule_that_runs_away_costs_one_page_and_not_its_links(site, crawl):
 
 
 def test_a_worker_that_has_to_be_killed_costs_one_page(site, crawl):
-    site["/"], site["/huge"], site["/fine"] = links("/huge", "/fine"), "<p>1" * 3000, "<p>"
+    site["/"], site["/huge"], site["/fine"] = links("/huge", "/fine"), RUNAWAY_PAGE, "<p>"
     pages = crawl(
         {
-            "fields": {"all": {"xpath": "//p[count(../p[count(../p[count(../p) > .]) > .]) > .]"}},
+            "fields": {"all": {"xpath": RUNAWAY_XPATH}},
             "rule_timeout": 0.2,
         }
     )

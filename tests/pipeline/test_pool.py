@@ -3,6 +3,7 @@ import threading
 import time
 
 from support import jobs
+from support.runaway import RUNAWAY_PAGE, RUNAWAY_XPATH
 from support.site import Reply
 
 import pagehound
@@ -40,8 +41,8 @@ def test_work_runs_in_several_processes():
 
 
 def test_a_runaway_xpath_costs_one_page():
-    rules = {"fields": {"t": {"xpath": "count(//p[count(../p[count(../p[count(../p) > .]) > .]) > .])", "limit": 1}}}
-    pages = [Page("<p>-1"), Page("<p>1" * 2000), Page("<p>-1<p>-1")]
+    rules = {"fields": {"t": {"xpath": f"count({RUNAWAY_XPATH})", "limit": 1}}}
+    pages = [Page("<p>-1"), Page(RUNAWAY_PAGE), Page("<p>-1<p>-1")]
     records = list(pagehound.extract(pages, rules | {"rule_timeout": 0.3}, workers=1))
     assert outcomes(records) == [1, "rule_timeout", 2]
     assert "`t`" in records[1].error.message

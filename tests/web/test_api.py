@@ -4,6 +4,7 @@ import threading
 import time
 
 import feedparser
+from support.runaway import RUNAWAY_PAGE, RUNAWAY_XPATH
 from support.site import Reply
 
 from pagehound.crawler import run
@@ -129,10 +130,10 @@ def test_extract(api, site):
 
 def test_a_runaway_rule_costs_one_answer(api):
     template = {
-        "fields": {"a": {"xpath": "//p[count(../p[count(../p[count(../p) > .]) > .]) > .]"}},
+        "fields": {"a": {"xpath": RUNAWAY_XPATH}},
         "rule_timeout": 0.2,
     }
-    assert api.ok("POST", "extract", {"html": "<p>1" * 2000, "template": template})["error"]
+    assert api.ok("POST", "extract", {"html": RUNAWAY_PAGE, "template": template})["error"]
     assert api.ok("POST", "extract", {"html": "<p>x"})["fields"] == {"text": "x"}
 
 
