@@ -13,6 +13,7 @@ from pathlib import Path
 from common import ROOT
 
 PEERS = ROOT / "benchmarks" / ".peers"
+NEEDS = {"changedetection.io": ["soupsieve<4"]}  # with a later one, its CSS filters fail
 
 
 @dataclass
@@ -24,13 +25,13 @@ class Measured:
     """The most resident memory that they had together. 0 where the system has no /proc."""
 
 
-def peer(name, *requirements):
+def peer(name):
     """The folder of programs of a peer's environment, which is installed on first use."""
     home = PEERS / name
     programs = home / ("Scripts" if sys.platform == "win32" else "bin")
     if not (home / "installed").exists():
         subprocess.run(["uv", "venv", "-q", "--allow-existing", "-p", sys.executable, home], check=True)
-        install = ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", home, *(requirements or [name])]
+        install = ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", home, name, *NEEDS.get(name, ())]
         subprocess.run(install, check=True)
         (home / "installed").touch()
     return programs
