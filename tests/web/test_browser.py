@@ -6,6 +6,7 @@ import json
 import openpyxl
 import pytest
 from playwright.sync_api import expect
+from support.workers import until
 
 from pagehound.demo.shop import Shop
 
@@ -45,6 +46,25 @@ def test_a_whole_page_takes_two_actions_and_its_change_shows_up_live(serve, visi
     page.get_by_role("link", name="Changes only").click()
     expect(page.locator("#text")).not_to_contain_text("Lamp shop")
     assert api.ok("GET", "watches?state=unread")["total"] == 0
+
+
+def test_a_live_update_does_not_cancel_a_navigation(serve, visit, shop):
+    api = serve()
+    page, held = visit(api), {}
+    home = page.url
+    page.goto("/templates")
+    page.route("**/watches/*", lambda route: held.update(navigation=route))
+    page.route(home, lambda one: one.continue_() if one.request.is_navigation_request() else held.update(update=one))
+    page.goto(home)
+    until(lambda: page.wait_for_timeout(50) or "update" in held)
+    paste(page, shop.url + "terms")
+    press(page, "Watch the whole page")
+    until(lambda: page.wait_for_timeout(50) or "navigation" in held)
+    held["update"].fulfill(response=held["update"].fetch())  # it has no welcome any more, which calls for a reload
+    page.wait_for_timeout(500)
+    held["navigation"].continue_()
+    page.wait_for_url("**/watches/*")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("terms")
 
 
 def test_a_price_watch_with_an_alert_takes_five_actions(serve, visit, shop, site):

@@ -2,15 +2,18 @@
 import { $, $$ } from "./dom.js";
 
 const INTERVAL = 2000;
+const LEAVING = 10_000; // a download begins like a navigation, and nothing tells of its end
 const served = new Map($$("[data-live]").map((part) => [part.id, part.outerHTML]));
 let lastPulse;
 let turn = 0;
+let leavingUntil = 0;
+addEventListener("beforeunload", () => (leavingUntil = Date.now() + LEAVING));
 
-export async function refresh(url = location.href) {
+export async function refresh(url = location.href, unwanted = () => false) {
   const own = ++turn;
   const response = await fetch(url);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok || own !== turn) return false;
+  if (!response.ok || own !== turn || unwanted()) return false;
   for (const part of $$("[data-live]")) {
     const fresh = page.getElementById(part.id);
     if (!fresh) return location.reload();
@@ -31,12 +34,14 @@ function replace(part, fresh) {
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
-const inUse = () => document.hidden || $("dialog[open], .menu[open], [aria-busy], [data-live] select:focus") || !getSelection().isCollapsed;
+// A reload would cancel the navigation that the user has begun.
+const inUse = () => document.hidden || Date.now() < leavingUntil || $("dialog[open], .menu[open], [aria-busy], [data-live] select:focus")
+  || !getSelection().isCollapsed;
 
 async function beat() {
   const url = $("[data-pulse]")?.dataset.pulse;
   const pulse = url && (await (await fetch(url)).text());
-  if ((!url || pulse !== lastPulse) && (await refresh())) lastPulse = pulse;
+  if ((!url || pulse !== lastPulse) && (await refresh(location.href, inUse))) lastPulse = pulse;
 }
 
 export async function follow() {
