@@ -260,3 +260,15 @@ def test_a_price_above_the_heading_does_not_make_a_listing_of_the_cards_below():
 
 def test_a_count_in_the_place_of_a_price_is_none():
     assert auto_value(lamp(f'<p class="price">3 offers</p>{BUY}'), "price") is None
+
+
+def test_a_card_named_much_as_the_page_is_not_its_heading():
+    card = '<li><a href="/{0}"><h1>Desk lamp {0}</h1><p class="price">$5</p></a>'
+    others = "".join(card.format(colour) for colour in ("red", "blue", "green"))
+    source = page(f'<h2>Desk lamp</h2><p class="price">$30</p>{BUY}<ul>{others}</ul>')
+    assert values(source, "title", "price") == ["Desk lamp", 30]
+
+
+def test_available_somewhere_else_is_not_in_stock():
+    source = lamp("<p>Non disponibile.</p><p>Disponibile su altri negozi</p>", lang="it")
+    assert auto_value(source, "availability") == "OutOfStock"

@@ -116,7 +116,7 @@ class Subject:
         first = None
         for selector in _NAMING:
             best, most = None, min(len(title) / (8 if selector == "h1" else 3), max(3, 0.7 * lead))
-            for element in self.tree.select(f"body :is({selector})")[:_MOST_HEADINGS]:
+            for element in _without_cards(self.tree.select(f"body :is({selector})")[:_MOST_HEADINGS]):
                 text = collapse(element.text[: 10 * _LONGEST_NAME])
                 if not 0 < len(text) <= _LONGEST_NAME or self.is_site_name(text) or self._is_logo(element):
                     continue
@@ -142,6 +142,12 @@ class Subject:
         link = element.select_one("a[href]") or element.closest("a[href]")
         leads_home = link and (link.attr("rel") == "home" or _HOME.fullmatch(link.attr("href") or ""))
         return bool(leads_home or element.closest("#logo,.logo,.site-title"))
+
+
+def _without_cards(headings: list[Element]) -> list[Element]:
+    """Headings that several links wrap are those of other pages, which may be named much as this one is."""
+    own = [heading for heading in headings if not heading.closest("a[href]")]
+    return own if len(headings) - len(own) >= 3 else headings
 
 
 def trigrams(text: str) -> set[str]:
