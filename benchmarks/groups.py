@@ -99,7 +99,7 @@ def from_example(page, posts):
 
 
 def report_times(data, answer):
-    """CPU time of `answer(page)`, parsing included, on the 21 pages around the median size and the 3 largest."""
+    """CPU time of `answer(page)`, parsing included, on the 21 pages around the median size, and on all pages."""
     names = sorted(page_sites(data), key=lambda name: (data / "pages" / name).stat().st_size)
     middle = len(names) // 2
 
@@ -111,7 +111,7 @@ def report_times(data, answer):
     milliseconds(names[middle])
     usual = [milliseconds(name) for name in names[middle - 10 : middle + 11]]
     print(f"pages of median size: {statistics.median(usual):.0f} ms, at worst {max(usual):.0f} ms")
-    print(f"largest pages: at worst {max(map(milliseconds, names[-3:])):.0f} ms")
+    print(f"the slowest of all {len(names)} pages: {max(map(milliseconds, names)):.0f} ms")
 
 
 def main():

@@ -5,7 +5,7 @@ and only the cheapest selectors for each number of matches grow further.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -21,6 +21,11 @@ _UNANCHORED = 3.0
 """A bare `p` may be unique on this page, but is hardly so on the next."""
 _BEAM = 4
 _LEVELS = 24
+_FEW = 40
+"""So many matches are quicker to test against a longer selector than the page is to search."""
+
+Matches = dict[str, list[Element]]
+"""What selectors match below one root. Searches for neighbouring elements try many of the same."""
 
 
 class Candidate(Struct, frozen=True):
@@ -53,15 +58,24 @@ def best_selector(root: Node, examples: Sequence[Element], counter: Sequence[Ele
     return leading(root, examples, counter).css
 
 
-def leading(root: Node, examples: Sequence[Element], counter: Sequence[Element] = ()) -> Selector:
-    """As `best_selector`, with its cost. Further matches add to it: one would stand in for a lost example."""
+def leading(
+    root: Node,
+    examples: Sequence[Element],
+    counter: Sequence[Element] = (),
+    to_beat: float = math.inf,
+    known: Matches | None = None,
+) -> Selector:
+    """As `best_selector`, with its cost. One that costs more than `to_beat` may not be the best."""
     wanted = set(examples)
-    fitting = (
-        Selector(css, matches, cost + (1.5 + math.log2(len(matches) / len(wanted))) * (len(matches) > len(wanted)))
-        for css, matches, cost in selectors(root, examples, counter)
-        if wanted.issuperset(matches[: len(wanted)])
-    )
-    return min(fitting, key=lambda selector: selector.cost)
+
+    def surcharge(matches: list[Element]) -> float:
+        """A further match would stand in for a lost example."""
+        if not wanted.issuperset(matches[: len(wanted)]):
+            return math.inf
+        return (1.5 + math.log2(len(matches) / len(wanted))) * (len(matches) > len(wanted))
+
+    found = _Search(root, examples, counter, surcharge, to_beat, known).selectors()
+    return min((one._replace(cost=one.cost + surcharge(one.matches)) for one in found), key=lambda one: one.cost)
 
 
 def elements_with_text(root: Node, text: str) -> list[Element]:
@@ -77,17 +91,8 @@ def is_inside(element: Element, root: Node) -> bool:
 
 def selectors(root: Node, examples: Sequence[Element], counter: Sequence[Element] = ()) -> list[Selector]:
     """Every selector found for the examples, cheapest first. At least one matches nothing else."""
-    examples = list(dict.fromkeys(examples))
-    if not examples or not all(is_inside(example, root) for example in examples):
-        raise UsageError("choose at least one element, and only elements inside the page or row")
-    if set(examples).intersection(counter):
-        raise UsageError("an element cannot be both an example and a counter-example")
-    found = _Search(root, examples, counter).run()
-    if len(examples) == 1:
-        found.append(_path(root, examples[0]))
-    elif not any(len(selector.matches) == len(examples) for selector in found):
-        found.append(_union(root, examples))
-    return sorted(found, key=lambda selector: (selector.cost, len(selector.css)))
+    count = len(set(examples))
+    return _Search(root, examples, counter, lambda matches: 0 if len(matches) == count else math.inf).selectors()
 
 
 class _Partial(NamedTuple):
@@ -101,15 +106,40 @@ class _Partial(NamedTuple):
 
 
 class _Search:
-    def __init__(self, root: Node, examples: list[Element], counter: Sequence[Element]) -> None:
+    """It grows no selector that costs well over `to_beat`, or over one found, with the `surcharge` for its matches."""
+
+    def __init__(
+        self,
+        root: Node,
+        examples: Sequence[Element],
+        counter: Sequence[Element],
+        surcharge: Callable[[list[Element]], float],
+        to_beat: float = math.inf,
+        known: Matches | None = None,
+    ) -> None:
+        if not examples or not all(is_inside(example, root) for example in examples):
+            raise UsageError("choose at least one element, and only elements inside the page or row")
+        if set(examples).intersection(counter):
+            raise UsageError("an element cannot be both an example and a counter-example")
         self._root = root
-        self._examples = examples
+        self._examples = list(dict.fromkeys(examples))
         self._counter = counter
         self._in_row = isinstance(root, Element)
         self._found: list[Selector] = []
-        self._cheapest_exact = math.inf
+        self._surcharge = surcharge
+        self._to_beat = to_beat
+        self._matches = {} if known is None else known
 
-    def run(self) -> list[Selector]:
+    def selectors(self) -> list[Selector]:
+        self._explore()
+        found, examples = self._found, self._examples
+        if len(examples) == 1:
+            found.append(_path(self._root, examples[0]))
+        elif not any(len(selector.matches) == len(examples) for selector in found):
+            found.append(_union(self._root, examples))
+        return sorted(found, key=lambda selector: (selector.cost, len(selector.css)))
+
+    def _explore(self) -> None:
         example = self._examples[0]
         steps = [*_steps(example, self._in_row), *self._exclusions(example)]
         beam = [partial for step in steps if (partial := self._tried(step, None, "", 0))]
@@ -119,9 +149,10 @@ class _Search:
                     if inner.level == level - 1:
                         self._tried(Mark(":scope", 0.5), inner, " > ", level)
                 break
-            beam, steps = self._pruned(beam, level), _steps(ancestor, self._in_row)
+            if not (beam := self._pruned(beam, level)):
+                break
+            steps = _steps(ancestor, self._in_row)
             beam += [grown for inner in beam for grown in self._grown(inner, ancestor, steps, level) if grown]
-        return self._found
 
     def _grown(self, inner: _Partial, ancestor: Element, steps: list[Mark], level: int) -> Iterator[_Partial | None]:
         """An ancestor that holds all the matches narrows nothing from afar, but can still anchor them."""
@@ -137,9 +168,11 @@ class _Search:
     def _tried(self, step: Mark, inner: _Partial | None, joint: str, level: int) -> _Partial | None:
         css = step.css + joint + (inner.css if inner else "")
         cost = step.cost + (inner.cost if inner else 0) + 0.2 * (joint == " > ")
-        if inner and cost > self._cheapest_exact + 1:
+        if inner and cost > self._to_beat + 1:
             return None
-        matches = self._root.select(css)
+        if (matches := self._matches.get(css)) is None:
+            few = inner.matches if inner and len(inner.matches) <= _FEW and step.css != ":scope" else None
+            matches = self._matches[css] = [one for one in few if one.matches(css)] if few else self._root.select(css)
         matched = set(matches)
         if not matched.issuperset(self._examples):
             return None
@@ -148,8 +181,7 @@ class _Search:
         if matched.isdisjoint(self._counter):
             total = cost + _UNANCHORED * (not anchored) + _UNANCHORED * positional
             self._found.append(Selector(css, matches, total))
-            if len(matches) == len(self._examples):
-                self._cheapest_exact = min(self._cheapest_exact, total)
+            self._to_beat = min(self._to_beat, total + self._surcharge(matches))
         return _Partial(css, matches, cost, level, anchored, positional)
 
     def _pruned(self, beam: list[_Partial], level: int) -> list[_Partial]:

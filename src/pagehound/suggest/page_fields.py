@@ -11,13 +11,15 @@ from pagehound.page import Page
 from pagehound.record import Value
 from pagehound.rules.spec import FieldSpec, TemplateSpec
 from pagehound.rules.template import Template
-from pagehound.suggest.candidates import leading, selectors
+from pagehound.suggest.candidates import Matches, leading, selectors
 from pagehound.suggest.json_examples import json_ld_fields
 from pagehound.suggest.labels import cutting_paths, label_paths, line_regex
 from pagehound.suggest.sightings import Lookout, Sighting
 from pagehound.suggest.typed_value import TypedValue
 
 _PLACES = 6
+_TRIES = 1000
+"""After so many selectors, a value that has a rule is not looked for in further places."""
 _POOR = 7.0
 """A rule for a price that costs more is less sure to hold than finding the price afresh on each page."""
 
@@ -26,6 +28,7 @@ class PageFields:
     def __init__(self, page: Page, lookout: Lookout) -> None:
         self._page = page
         self._lookout = lookout
+        self._matches: Matches = {}
 
     def value_of(self, field: FieldSpec) -> Value:
         spec = TemplateSpec(fields={"value": field}, noscript=self._lookout.noscript)
@@ -35,10 +38,13 @@ class PageFields:
         """The cheapest rule that gives the value when it is run."""
         best: FieldSpec | None = None
         least = math.inf
+        enough = len(self._matches) + _TRIES
         for sighting in [None, *sightings[:_PLACES]]:
+            if best and len(self._matches) > enough:
+                break
             if sighting and sighting.whole and sighting.cost + 1 >= least:
                 continue
-            options = self._options(value, sighting, counter) if sighting else json_ld_fields(self._page, value)
+            options = self._options(value, sighting, counter, least) if sighting else json_ld_fields(self._page, value)
             for field, cost in options:
                 if cost < least and (field.css or value.is_in(self.value_of(field))):
                     best, least = field, cost
@@ -46,7 +52,7 @@ class PageFields:
         return auto if least > _POOR and value.is_money and value.is_in(self.value_of(auto)) else best
 
     def _options(
-        self, value: TypedValue, sighting: Sighting, counter: Sequence[Element]
+        self, value: TypedValue, sighting: Sighting, counter: Sequence[Element], least: float
     ) -> Iterator[tuple[FieldSpec, float]]:
         field = FieldSpec(attr=sighting.attr, limit=1, as_=sighting.conversion)
         wrappers = wrappers_of(self._lookout, sighting)
@@ -54,8 +60,10 @@ class PageFields:
             if match := value.match(str(self.value_of(cut))):
                 yield replace(cut, as_=match.conversion or sighting.conversion), sighting.cost
         for level, element in enumerate(wrappers[:4]):
-            selector = leading(self._lookout.tree, [element], [one for one in counter if one != element])
-            yield replace(field, css=selector.css), sighting.cost + selector.cost + level / 4
+            base, others = sighting.cost + level / 4, [one for one in counter if one != element]
+            selector = leading(self._lookout.tree, [element], others, least - base, self._matches)
+            least = min(least, base + selector.cost)
+            yield replace(field, css=selector.css), base + selector.cost
         for path, cost in () if sighting.attr else label_paths(wrappers):
             yield replace(field, xpath=path), sighting.cost + cost
 

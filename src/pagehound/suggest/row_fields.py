@@ -1,6 +1,7 @@
 """The group for examples that were taken from the rows of a list."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 from turbohtml import Element
@@ -12,6 +13,7 @@ from pagehound.suggest.candidates import is_inside, selectors
 from pagehound.suggest.columns import Cell, column_for
 from pagehound.suggest.groups.around import Around, record_around
 from pagehound.suggest.groups.names import unused_name
+from pagehound.suggest.groups.outline import Outline
 from pagehound.suggest.groups.selectors import scoped
 from pagehound.suggest.page_fields import wrappers_of
 from pagehound.suggest.sightings import Lookout, Sighting
@@ -27,6 +29,10 @@ class RowFields:
         self._page = page
         self._lookout = lookout
         self._counter = counter
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self._lookout.tree)
 
     def group(self, found: Sightings, of_page: Collection[str]) -> tuple[str, GroupSpec] | None:
         """The name and the group that holds the most names, of those around a value that the page shows in rows only.
@@ -48,10 +54,10 @@ class RowFields:
     def _rows_for(self, examples: list[list[Sighting]]) -> Around | None:
         """A product's name may be on a card of related products too, but it is also outside all the cards."""
         likely = [_likely(sightings) for sightings in examples]
-        if not all(likely) or not (rows := record_around(self._page, [one[0].element for one in likely])):
+        if not all(likely) or not (rows := record_around(self._page, self._outline, [one[0].element for one in likely])):
             return None
         outside = [one.element for one in likely[0] if not rows.row_of(one.element)]
-        if len(examples) == 1 and outside and not record_around(self._page, outside[:1]):
+        if len(examples) == 1 and outside and not record_around(self._page, self._outline, outside[:1]):
             return None
         return rows
 

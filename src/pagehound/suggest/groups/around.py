@@ -42,15 +42,14 @@ class Around:
 
 def group_around(page: Page, elements: Sequence[Element]) -> tuple[str, list[Element]] | None:
     """The selector and rows of the record that has all of these in one row, or each in a row of its own."""
-    found = record_around(page, elements)
-    return (found.css, list(found.rows)) if found else None
-
-
-def record_around(page: Page, elements: Sequence[Element]) -> Around | None:
     if not elements:
         return None
     *_, top = elements[0], *elements[0].ancestors
-    outline = Outline(top if isinstance(top, Document) else page.tree())
+    found = record_around(page, Outline(top if isinstance(top, Document) else page.tree()), elements)
+    return (found.css, list(found.rows)) if found else None
+
+
+def record_around(page: Page, outline: Outline, elements: Sequence[Element]) -> Around | None:
     boxes = [box for element in dict.fromkeys(elements) if (box := outline.nearest(element))]
     for row_set in ranked_row_sets(outline, boxes) if boxes else ():
         if _is_record_of(outline, boxes, row_set):
