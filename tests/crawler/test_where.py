@@ -12,6 +12,7 @@ from support.site import Reply, Site
 
 import pagehound
 from pagehound.compare.condition import Condition
+from pagehound.compare.patterns import line_regex, needed_text
 from pagehound.crawler.checks import CHECKS
 from pagehound.errors import ConfigError
 
@@ -28,14 +29,23 @@ TEMPLATE = {
 }
 
 
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def location(request, tmp_path_factory):
+    if request.param == "sqlite":
+        yield tmp_path_factory.mktemp("where") / "store.db"
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
+
+
 @pytest.fixture(scope="module")
-def results(tmp_path_factory, pool):
+def results(location, pool):
     chance = random.Random(1)
 
     def some():
         return chance.choices(chance.choice([TEXTS, VALUES, [0, 5, 19.9], ["a"]]), k=chance.choice([0, 1, 2, 3, 10]))
 
-    with Site() as site, pagehound.open(tmp_path_factory.mktemp("where") / "store.db") as hound:
+    with Site() as site, pagehound.open(location) as hound:
         site["/"] = links("/gone", *(f"/{number}" for number in range(120)))
         for number in range(120):
             rows = [{"a": chance.choice(VALUES), "b": some()} for _ in range(chance.randrange(3))]
@@ -57,6 +67,7 @@ patterns = st.sampled_from(["^a$", "ab?", "5|9", r"\d", "(?i)^a b", "^$", "7 of"
 tests = st.one_of(
     names,
     st.builds("{} {} {}".format, names, relations, constants),
+    st.builds("{} {} {}".format, names, relations, names),
     st.builds("{} {} {}".format, operands, relations, operands),
     st.builds('{} matches "{}"'.format, operands, patterns),
 )
@@ -89,3 +100,33 @@ def test_sql_agrees_with_the_evaluator(results):
         assert [record.url for record in results.records(source)] == expected, source
 
     agree()
+
+
+@pytest.mark.parametrize("where", [None, "found", "not broken and two != 5", "one == 5"])
+@pytest.mark.parametrize("sort", [None, "one", "-two", "rows"])
+def test_slices_join_up_to_the_whole(results, where, sort):
+    whole = [record.url for record in results.records(where, sort)]
+    slices = [results.slice(where, sort, offset, 7) for offset in range(0, len(whole) + 7, 7)]
+    assert [record.url for each in slices for record in each.records] == whole
+    assert {each.total for each in slices} == {len(whole)}
+    assert sorted(whole) == sorted(record.url for record in results.records(where))
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from([*"aab.?*+^|", r"\.", r"\d", r"\x61", "{0}", "{e<=1}", "[ab]", "(a)", "(?i)"]), max_size=6
+    ),
+    st.text("abA.1", max_size=6),
+)
+def test_every_match_holds_the_needed_text(pieces, text):
+    pattern = "".join(pieces)
+    try:
+        found = line_regex(pattern).search(text)
+    except ConfigError:
+        reject()
+    assert not found or needed_text(pattern) in text
+
+
+def test_the_needed_text_is_the_longest_plain_run():
+    assert needed_text(r"^p\d7\.html?$") == "7.htm"

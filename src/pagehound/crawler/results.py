@@ -21,6 +21,7 @@ from pagehound.fetch.target import parse_target
 from pagehound.page import Page
 from pagehound.record import Layout, Record
 from pagehound.store import crawl_pages, crawls
+from pagehound.store.crawl_columns import Columns
 from pagehound.store.crawl_rows import PAGE_PART, SITE_PART
 from pagehound.store.crawl_where import Selector
 from pagehound.store.database import Database
@@ -123,7 +124,7 @@ class Results:
 
         try:
             with self._database.read() as connection:
-                yield connection, Selector(connection, self._id, self._part_of, with_checks, CHECKS)
+                yield connection, Selector(Columns(connection, self._id, self._part_of), with_checks, CHECKS)
         except PageError as error:
             raise UsageError(error.message) from None
 

@@ -1,4 +1,4 @@
-"""The tests of a condition as SQL on one cell."""
+"""The tests of a condition as SQL on the cells of one page."""
 
 import operator
 from typing import Any
@@ -12,6 +12,7 @@ from sqlalchemy import (
     false,
     func,
     literal,
+    null,
     or_,
     true,
 )
@@ -30,6 +31,7 @@ _CELL = crawl_cells.c
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 RELATIONS = ORDERS | {"==": operator.eq, "!=": operator.ne}
 _MIRRORED: dict[Relation, Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_TEXT_KINDS = PRICED_TEXTS, TEXTS
 _SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
@@ -54,7 +56,7 @@ def _compared(relation: Relation, value: Scalar) -> Sql:
     on, off = (literal(relates(relation, flag, value)) for flag in (True, False))
     ways = [(_CELL.kind == FLAG, case((_CELL.present, on), else_=off))]
     if isinstance(value, str) and (relation not in ORDERS or DATE.match(value)):
-        ways.append((_CELL.kind.in_([PRICED_TEXTS, TEXTS]), _with_text(relation, encoded(value))))
+        ways.append((_CELL.kind.in_(_TEXT_KINDS), _with_text(relation, encoded(value))))
     if (number := as_number(value)) is not None:
         kinds = [NUMBERS] if isinstance(value, str) else [NUMBERS, PRICED_TEXTS]
         ways.append((_CELL.kind.in_(kinds), _with_number(relation, number)))
@@ -83,7 +85,37 @@ def _with_number(relation: Relation, number: float) -> Any:
     return case((differs, true()), ((_CELL.size == 1) | (_CELL.kind == NUMBERS), false()))
 
 
-def number_of(operand: tree.Operand, cells: dict[Column, Any]) -> Any:
+def of_several_cells(test: tree.Compare, cells: dict[Column, Any]) -> Any:
+    """Null unless each column has a single value, and that settles it."""
+    sides = test.left, test.right
+    ways = []
+    if isinstance(test.left, Column) and isinstance(test.right, Column):
+        one, other = cells[test.left].c, cells[test.right].c
+        are_texts = and_(one.kind.in_(_TEXT_KINDS), other.kind.in_(_TEXT_KINDS))
+        if test.relation == "contains":
+            piece = func.coalesce(other.folded, other.texts)
+            inside = func.substr(piece, 2, func.length(piece) - 2)
+            found = or_(func.length(piece) == 2, has_bytes(func.coalesce(one.folded, one.texts), inside))
+            return case((and_(are_texts, other.size == 1), found))
+        if test.relation not in ORDERS:
+            ways.append(
+                (and_(are_texts, one.size == 1, other.size == 1), RELATIONS[test.relation](one.texts, other.texts))
+            )
+        as_prices = one.earliest.is_(None) & other.earliest.is_(None) if test.relation in ORDERS else false()
+        settled: Sql = or_(one.kind == NUMBERS, other.kind == NUMBERS, as_prices)
+    elif test.relation == "contains":
+        return null()
+    else:
+        settled = true()
+    left, right = (_number_of(side, cells) for side in sides)
+    if any(isinstance(side, tree.Arithmetic) for side in sides):  # the evaluator rounds it
+        settled = or_(
+            func.abs(left - right) > (func.abs(right) + 1) * 1e-9, (left == right) & (func.round(left) == left)
+        )
+    return case(*ways, (settled, RELATIONS[test.relation](left, right)))
+
+
+def _number_of(operand: tree.Operand, cells: dict[Column, Any], *, rounded: bool = False) -> Any:
     """Null unless the operand is a single number."""
     match operand:
         case Constant():
@@ -93,6 +125,6 @@ def number_of(operand: tree.Operand, cells: dict[Column, Any]) -> Any:
         case tree.Count(column=column):
             return cells[column].c.size if column.kind == "search" else func.coalesce(cells[column].c.size, 0)
     assert isinstance(operand, tree.Arithmetic)  # the other operands are for watches
-    left, right = number_of(operand.left, cells), number_of(operand.right, cells)
+    left, right = (_number_of(side, cells, rounded=True) for side in (operand.left, operand.right))
     exact = left / func.nullif(right * 1.0, 0) if operand.sign == "/" else _SIGNS[operand.sign](left, right)
-    return func.round(cast(exact, Numeric), 10, type_=_CELL.low.type)
+    return func.round(cast(exact, Numeric), 10, type_=_CELL.low.type) if rounded else exact

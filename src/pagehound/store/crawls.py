@@ -43,8 +43,8 @@ def _position(element: _Position, compiler: Any, **options: Any) -> str:
     return f"instr({whole}, {piece})" if compiler.dialect.name == "sqlite" else f"position({piece} in {whole})"
 
 
-def has_bytes(whole: ColumnElement[bytes], piece: bytes) -> ColumnElement[bool]:
-    return _Position(whole, literal(piece)) > 0
+def has_bytes(whole: ColumnElement[bytes], piece: bytes | ColumnElement[bytes]) -> ColumnElement[bool]:
+    return _Position(whole, literal(piece) if isinstance(piece, bytes) else piece) > 0
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:

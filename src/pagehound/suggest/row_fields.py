@@ -54,7 +54,9 @@ class RowFields:
     def _rows_for(self, examples: list[list[Sighting]]) -> Around | None:
         """A product's name may be on a card of related products too, but it is also outside all the cards."""
         likely = [_likely(sightings) for sightings in examples]
-        if not all(likely) or not (rows := record_around(self._page, self._outline, [one[0].element for one in likely])):
+        if not all(likely) or not (
+            rows := record_around(self._page, self._outline, [one[0].element for one in likely])
+        ):
             return None
         outside = [one.element for one in likely[0] if not rows.row_of(one.element)]
         if len(examples) == 1 and outside and not record_around(self._page, self._outline, outside[:1]):

@@ -35,7 +35,8 @@ SOLD_OUT = _any_of(
 )
 IN_STOCK = _any_of(
     r"""(?<!back )\bin stock; ^available(?: now| online)?\W*$; auf lager;
-    (?:sofort |^)(?:lieferbar|verfügbar); vorrätig; \ben stock; ^disponib(?:le|ile)\b(?! (?:su|sur|presso|dal|chez|desde|depuis)\b);
+    (?:sofort |^)(?:lieferbar|verfügbar); vorrätig; \ben stock;
+    ^disponib(?:le|ile)\b(?! (?:su|sur|presso|dal|chez|desde|depuis)\b);
     disponibilità immediata; em (?:stock|estoque); op voorraad; ^dostępny; w magazynie; sklad[eo]m;
     na sklade; na zalogi; raktáron; készleten; [îi]n stoc\b; stokta; \bi lager; på lager; varastossa;
     в наличии; в наявності; ^διαθέσιμο; במלאי; ^متوفر; 在庫あり; [有现現][货貨]; còn hàng"""
