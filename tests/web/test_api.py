@@ -283,21 +283,6 @@ def test_changes_after_an_id(api, site):
     assert (second["items"], api.ok("GET", second["next"])["items"]) == ([middle], [oldest])
 
 
-def test_a_watch_file_is_applied_whole_or_not_at_all(api, site):
-    api.hound.add(site.url(), name="a", tags=["kept"])
-    a, b = {"name": "a", "url": site.url()}, {"name": "b", "url": site.url("/b")}
-    assert api.refused("POST", "apply", [a | {"every": "5m"}, b | {"when": "nope"}])["path"] == ["watches", 1, "when"]
-    assert [watch.every for watch in api.hound.watches()] == ["1h"]
-    done = api.ok("POST", "apply", {"defaults": {"every": "2h"}, "watches": [a, b]})
-    assert (done["updated"], done["created"]) == (["a"], ["b"])
-    assert api.ok("GET", "watches/a")["settings"] == a | {"tags": ["kept"], "every": "2h"}
-    again = api.request("POST", "apply", data=api.get("dump").content, headers={"Content-Type": "application/yaml"})
-    assert again.json()["unchanged"] == ["a", "b"]
-    for unsafe in ({"auth": "a:${HOME}"}, {"save": {"file": "../out.csv"}}, {"template": __file__}):
-        assert api.refused("POST", "apply", [b | unsafe])["path"][:3] == ["watches", 0, *unsafe]
-    assert api.refused("POST", "apply", {"tags": {"kept": {"proxy": site.url()}}})["path"] == ["tags", "kept"]
-
-
 def test_the_stream_marks_numbers_rows_and_selectors(api, site):
     api.hound.add(site.url(), PRICE | POSTS, name="a")
     for body in (

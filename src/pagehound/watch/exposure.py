@@ -1,16 +1,22 @@
 """Keeping an edit through the web from reading the environment, or from sending a secret to a new place."""
 
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from pagehound.config.secrets import REFERENCE
+from pagehound.config.typed import normal_key
 from pagehound.errors import ConfigError
 from pagehound.fetch.target import parse_target
 from pagehound.watch.library import Library
 from pagehound.watch.masks import KeyPath, shown, texts_in
 from pagehound.watch.settings import Settings, with_tags
+from pagehound.watch.status import HIDDEN
 
 _SENT = ("url", "method", "body", "headers", "cookies", "auth", "proxy", "render")
 """The settings that go out with a request."""
+
+Typed = Mapping[str, Collection[str]]
+"""For each tag, the settings that the same request spelled out, which are therefore no secret to its sender."""
 
 
 def refuse_variables(given: object, before: object = None) -> None:
@@ -22,15 +28,15 @@ def refuse_variables(given: object, before: object = None) -> None:
             raise ConfigError(f"{found[0]} is not filled in when it comes through the web; {fix}", *path)
 
 
-def guard_secrets(settings: Settings, before: Settings, library: Library, kept: list[KeyPath]) -> list[str]:
+def guard_secrets(
+    settings: Settings, before: Settings, library: Library, kept: list[KeyPath], typed: Typed
+) -> list[str]:
     """Keep what the web cannot see from being sent to a place that the web chose."""
     old, new = with_tags(before, library.tags), with_tags(settings, library.tags)
-    moved = _route(old) != _route(new)
-    exposed = [*_SENT] * moved + ["secret"] * bool(set(new.get("notify", ())) - set(old.get("notify", ())))
+    exposed = _exposed(old, new)
     for tag in settings.get("tags", ()):
         keys = exposed if tag in before.get("tags", ()) else [*_SENT, *["secret"] * bool(settings.get("notify"))]
-        shared = {key: value for key, value in library.tags.get(tag, {}).items() if key in keys}
-        if shown(shared) != shared or _has_variable(shared):
+        if _holds_secret(library.tags.get(tag, {}), set(keys) - set(typed.get(tag, ()))):
             fix = "use `pagehound edit` for this change"
             raise ConfigError(f"the tag {tag!r} holds a secret, which would go to a new place; {fix}", "tags")
     other_site = _route(old).site != _route(new).site
@@ -38,6 +44,35 @@ def guard_secrets(settings: Settings, before: Settings, library: Library, kept: 
         if other_site and path[0] in _SENT and path[0] != "proxy":
             raise ConfigError("this secret would now be sent to another place; type it again, or remove it", *path)
     return [note for key in exposed for note in _drop_variables(settings, key)]
+
+
+def typed_out(given: Settings) -> set[str]:
+    """The settings that were given whole, with no mask and no `${NAME}`."""
+    return {
+        normal_key(key)
+        for key, value in given.items()
+        if not _has_variable(value) and not any(HIDDEN in text for _, text in texts_in(value))
+    }
+
+
+def guard_tagged(own: Settings, before: Mapping[str, Settings], after: Mapping[str, Settings], typed: Typed) -> None:
+    """Refuse a change of tags that would send a watch's secrets, or those of its tags, to a new place."""
+    exposed = set(_exposed(with_tags(own, before), with_tags(own, after)))
+    layers = [(after.get(tag, {}), exposed - set(typed.get(tag, ()))) for tag in own.get("tags", ())]
+    if any(_holds_secret(layer, keys) for layer, keys in [(own, exposed), *layers]):
+        fix = "use `pagehound apply` for this change"
+        raise ConfigError(f"the watch {own['name']!r} has a secret, which would go to a new place; {fix}")
+
+
+def _exposed(old: Settings, new: Settings) -> list[str]:
+    """The settings that someone new would get to see."""
+    moved = _route(old) != _route(new)
+    return [*_SENT] * moved + ["secret"] * bool(set(new.get("notify", ())) - set(old.get("notify", ())))
+
+
+def _holds_secret(settings: Settings, keys: Collection[str]) -> bool:
+    part = {key: value for key, value in settings.items() if key in keys}
+    return shown(part) != part or _has_variable(part)
 
 
 def _drop_variables(settings: Settings, key: str) -> list[str]:

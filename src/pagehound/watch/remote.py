@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec import Struct
 
-from pagehound.config.typed import normal_key
+from pagehound.config.typed import normal_key, read
 from pagehound.errors import ConfigError, under
 from pagehound.store import watches
 from pagehound.store.database import Database
 from pagehound.watch.catalog import Catalog, find, settings_of
 from pagehound.watch.destinations import Limits, check_destinations, confined_saves
-from pagehound.watch.exposure import guard_secrets, refuse_variables
+from pagehound.watch.exposure import Typed, guard_secrets, guard_tagged, refuse_variables, typed_out
 from pagehound.watch.library import Library
 from pagehound.watch.masks import shown, unmasked
 from pagehound.watch.plan import Plan
 from pagehound.watch.settings import Settings, read_settings
-from pagehound.watch.watchfile import Applied, WatchFile
+from pagehound.watch.watchfile import Applied, WatchFile, shareable
 
 
 class Saved(Struct):
@@ -51,18 +52,24 @@ class Remote:
         return Saved(settings["name"], notes)
 
     def apply(self, file: WatchFile) -> Applied:
-        """Create or edit a file's watches by name: all of them, or on any error none. What it omits stays."""
+        """Create or edit a file's tags and watches by name: all of them, or on any error none. What it omits stays."""
         library, report = self._library(), Applied()
+        old_tags = dict(library.tags)
+        typed = self._admit_tags(file, library, report)
         entries = _entries(file, library)
         with self.database.read() as connection:
             found = watches.by_names(connection, list(entries)).values()
         before, admitted = {row.name: settings_of(row) for row in found if not row.removed}, {}
         for index, (name, given) in enumerate(entries.items()):
             with under("watches", index):
-                admitted[name], notes = _admitted(given, before.get(name, {}), library, self.limits)
+                admitted[name], notes = _admitted(given, before.get(name, {}), library, self.limits, typed)
             report.notes += [f"{name}: {note}" for note in notes]
         with self.database.write() as connection:
-            catalog, stored = Catalog(connection), watches.by_names(connection, list(entries))
+            catalog = Catalog(connection)
+            if catalog.library.tags != old_tags:
+                raise ConfigError("were edited elsewhere just now; apply the file again", "tags")
+            _put_tags(catalog, library.tags, typed)
+            stored = watches.by_names(connection, list(entries))
             for index, (name, settings) in enumerate(admitted.items()):
                 row, old = stored.get(name), before.get(name)
                 with under("watches", index):
@@ -97,6 +104,20 @@ class Remote:
         """The settings to store, and what the user should know. It may look up names, so it holds no lock."""
         return _admitted(given, before or {}, self._library(), self.limits)
 
+    def _admit_tags(self, file: WatchFile, library: Library, report: Applied) -> Typed:
+        """Take the file's tags into this view of the library. Nothing is stored."""
+        typed = {}
+        for tag, entry in file.tags.items():
+            with under("tags", tag):
+                given = read(entry, dict[str, Any])
+                settings, notes = _admitted(given, library.tags.get(tag, {}), library, self.limits)
+                if settings != library.tags.get(tag):
+                    library.tags[tag] = shareable(settings, "tags")
+                    notes.insert(0, "the tag's settings were saved")
+            typed[tag] = typed_out(given)
+            report.notes += [f"{tag}: {note}" for note in notes]
+        return typed
+
     def _library(self) -> Library:
         with self.database.read() as connection:
             return Library(connection)
@@ -106,7 +127,9 @@ class Remote:
             return settings_of(find(connection, [name])[0])
 
 
-def _admitted(given: Settings, before: Settings, library: Library, limits: Limits) -> tuple[Settings, list[str]]:
+def _admitted(
+    given: Settings, before: Settings, library: Library, limits: Limits, typed: Typed | None = None
+) -> tuple[Settings, list[str]]:
     unset = {normal_key(key) for key, value in given.items() if value is None}
     edits = {normal_key(key): value for key, value in given.items() if value is not None}
     # Their masks are recognised by the list items that hold them, which must first have their stored form.
@@ -115,7 +138,7 @@ def _admitted(given: Settings, before: Settings, library: Library, limits: Limit
     edits = read_settings(edits)
     refuse_variables(edits, before)
     settings = {key: value for key, value in before.items() if key not in unset} | edits
-    if "name" not in settings and before:
+    if "name" not in settings and "name" in before:
         settings["name"] = before["name"]
     if edits.get("name", "") in (".", ".."):
         raise ConfigError("needs more than dots", "name")
@@ -124,15 +147,24 @@ def _admitted(given: Settings, before: Settings, library: Library, limits: Limit
     check_destinations(settings, before, limits)
     masks = shown(before)
     kept = restored + [(key,) for key in settings.keys() & before.keys() - edits.keys() if masks[key] != before[key]]
-    return settings, guard_secrets(settings, before, library, kept)
+    return settings, guard_secrets(settings, before, library, kept, typed or {})
+
+
+def _put_tags(catalog: Catalog, tags: dict[str, Settings], typed: Typed) -> None:
+    before = dict(catalog.library.tags)
+    changed = [tag for tag in tags if tags[tag] != before.get(tag)]
+    for tag in changed:
+        with under("tags", tag):
+            catalog.put_tag(tag, tags[tag])
+    for tag in changed:
+        with under("tags", tag):
+            for stored in watches.listed(catalog.connection, tag):
+                guard_tagged(settings_of(stored), before, tags, typed)
+                catalog.library.plan(stored.settings).check()
 
 
 def _entries(file: WatchFile, library: Library) -> dict[str, Settings]:
     """By name, each with the file's defaults, unless one of its tags has that setting."""
-    for tag, given in file.tags.items():
-        with under("tags", tag):
-            if read_settings(given) != shown(library.tags.get(tag, {})):
-                raise ConfigError("a tag's settings can only be changed with `pagehound apply`")
     with under("defaults"):
         defaults = read_settings(file.defaults)
     entries: dict[str, Settings] = {}

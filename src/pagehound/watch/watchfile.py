@@ -50,10 +50,10 @@ def apply_file(connection: Connection, path: str | PathLike[str], force: bool) -
     with yaml_file(path) as data:
         file, below = read(data, WatchFile), () if isinstance(data, list) else ("watches",)
         with under("defaults"):
-            defaults = _shared(catalog.read(file.defaults, folder, force))
+            defaults = shareable(catalog.read(file.defaults, folder, force))
         for tag, given in file.tags.items():
             with under("tags", tag):
-                catalog.put_tag(tag, _shared(catalog.read(given, folder, force), "tags"))
+                catalog.put_tag(tag, shareable(catalog.read(given, folder, force), "tags"))
         entries = _entries(catalog, file, defaults, folder, force, below)
         stored = watches.by_names(connection, list(entries))
         for name, (index, settings) in entries.items():
@@ -64,7 +64,7 @@ def apply_file(connection: Connection, path: str | PathLike[str], force: bool) -
     return report
 
 
-def _shared(settings: Settings, *also_barred: str) -> Settings:
+def shareable(settings: Settings, *also_barred: str) -> Settings:
     for key in settings.keys() & {"name", "url", *also_barred}:
         raise ConfigError("cannot be shared; give it in each watch", key)
     check_shareable(msgspec.convert(settings, Watch))

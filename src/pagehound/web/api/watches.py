@@ -202,7 +202,7 @@ def act_on_watches(call: Call, body: Bulk) -> Done:
 
 @route("POST", "/apply")
 def apply_watches(call: Call, body: WatchFile) -> Applied:
-    """Create or edit the watches of a watch file, by name. Settings that it leaves out stay as they are."""
+    """Create or edit the tags and watches of a watch file, by name. Settings that it leaves out stay as they are."""
     return call.service.remote.apply(body)
 
 
