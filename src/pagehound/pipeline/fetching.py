@@ -23,7 +23,12 @@ async def _serve(worker: Worker, first: Batch, rest: Iterator[Batch]) -> None:
         for number, job in batch:
             task = loop.create_task(_do(worker, fetcher, number, job))
             tasks.add(task)
-            task.add_done_callback(tasks.discard)
+            task.add_done_callback(finish)
+
+    def finish(task: asyncio.Task[None]) -> None:
+        """The loop calls this after the other tasks that were ready with it."""
+        tasks.discard(task)
+        worker.flush()
 
     def listen() -> None:
         try:

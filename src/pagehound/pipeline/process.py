@@ -58,8 +58,8 @@ class Process:
         try:
             with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
                 while True:
-                    number, result = pickle.load(pipe)
-                    inbox.put((self, number, result))
+                    for number, result in pickle.load(pipe):
+                        inbox.put((self, number, result))
         finally:
             inbox.put((self, 0, EXITED))
 

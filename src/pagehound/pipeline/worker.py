@@ -1,4 +1,4 @@
-"""A worker process: it reads lists of numbered jobs on standard input, and writes each result as it has it."""
+"""A worker process: it reads lists of numbered jobs on standard input, and writes lists of their results."""
 
 import gc
 import os
@@ -21,6 +21,8 @@ lazy from pagehound.pipeline.fetching import fetch_and_run
 
 MAX_MEMORY = 4 * 2**30
 _STALL_SECONDS = 0.05
+_HOLD_SECONDS = 0.01
+"""Results that follow closely on each other go in one message, since each message wakes several threads."""
 
 Batch = list[tuple[int, Job]]
 
@@ -31,26 +33,39 @@ class Worker:
         self._results = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # nothing that a library prints may mix with the results
         self._stalled = 0.0
+        self._held: list[tuple[int, object]] = []
+        self._held_since = 0.0
 
     def clock(self) -> float:
         """Stands still while a slow page blocks the process, so that other pages do not time out for it."""
         return time.monotonic() - self._stalled
 
     def send(self, number: int, result: object) -> None:
+        self._held.append((number, result))
+        self.flush()
+
+    def flush(self) -> None:
+        held, self._held = self._held, []
         try:
-            self._results.write(pickle.dumps((number, result), pickle.HIGHEST_PROTOCOL))
+            self._results.write(_message(held))
             self._results.flush()
         except OSError:  # the parent is gone
             os._exit(0)
 
     def run(self, number: int, job: Job, response: Response | None = None) -> None:
+        """Call `flush` once there is nothing more to run."""
         started = time.monotonic()
+        if not self._held:
+            self._held_since = started
         self._pulse.begin(number)
         _die_after(PAGE_SECONDS)
         try:
-            self.send(number, job.work(*([response] if response else []), *job.arguments, self._progress))
+            result = job.work(*([response] if response else []), *job.arguments, self._progress)
         except Exception as error:  # noqa: BLE001 - one page never stops a run
-            self.send(number, as_page_error(error))
+            result = as_page_error(error)
+        self._held.append((number, result))
+        if time.monotonic() - self._held_since > _HOLD_SECONDS:
+            self.flush()
         _die_after(0)
         self._pulse.begin(0)
         if (took := time.monotonic() - started) > _STALL_SECONDS:
@@ -59,6 +74,15 @@ class Worker:
     def _progress(self, rule: str | None, limit: float) -> None:
         self._pulse.progress(rule, limit)
         _die_after(PAGE_SECONDS + limit)
+
+
+def _message(results: list[tuple[int, object]]) -> bytes:
+    try:
+        return pickle.dumps(results, pickle.HIGHEST_PROTOCOL) if results else b""
+    except Exception as error:  # noqa: BLE001 - one page never stops a run
+        if len(results) == 1:
+            return _message([(results[0][0], as_page_error(error))])
+        return b"".join(_message([result]) for result in results)
 
 
 def as_page_error(error: Exception) -> PageError:
@@ -124,4 +148,5 @@ def main(pulse_path: str, preload: str) -> None:
             break
         for number, job in batch:
             worker.run(number, job)
+        worker.flush()
     os._exit(0)  # there is nothing to save, and tearing down the interpreter is slow
