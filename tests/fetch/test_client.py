@@ -57,6 +57,12 @@ def in_turn(*replies):
     return lambda _: next(remaining)
 
 
+def test_huge_headers_are_read_up_to_a_limit(fetch, site):
+    site["/"], site["/over"] = (Reply(PAGE, headers={"X-Long": "a" * size}) for size in (100_000, 400_000))
+    assert fetch(site.url()).body == PAGE
+    assert "more headers than can be read" in failure(fetch, site.url("/over")).message
+
+
 def test_a_page_arrives_with_the_headers_that_matter(fetch, site):
     site["/"] = Reply(PAGE, headers={"X-Robots-Tag": "noindex", "X-Other": "1"})
     response = fetch(site.url("/a/..#top"))

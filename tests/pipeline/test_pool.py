@@ -26,6 +26,14 @@ def test_a_crash_costs_one_job():
     assert results == {number: 2 * number for number in range(40) if number != 5}
 
 
+def test_a_result_that_cannot_be_sent_costs_one_job():
+    work = [(number, Job(jobs.unsendable if number == 2 else jobs.double, (number,))) for number in range(5)]
+    with Pool(1) as pool:
+        results = dict(pool.map(work))
+    assert results.pop(2).kind == "bug"
+    assert results == {0: 0, 1: 2, 3: 6, 4: 8}
+
+
 def test_a_bug_is_not_filed_as_a_bad_page(capfd):
     with Pool(1) as pool:
         ((_, result),) = pool.map([(0, Job(jobs.double, (None,)))])

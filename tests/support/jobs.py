@@ -13,3 +13,7 @@ def crash(number, progress):
 
 def process_id(progress):
     return os.getpid()
+
+
+def unsendable(number, progress):
+    return lambda: number

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,7 +18,9 @@ from pagehound.fetch.messages import Request, Response
 from pagehound.fetch.target import parse_target
 from pagehound.pipeline.job import Job
 from pagehound.rules.scope import Progress
-lazy from pagehound.pipeline.pool import Pool
+
+if TYPE_CHECKING:  # a dataclass would resolve a lazy import, in every worker
+    from pagehound.pipeline.pool import Pool
 
 JobFor = Callable[[Entry, Request, LinkRule], Job]
 """The job for a page. It may add validators to the request. Its work gets every response but a redirect."""

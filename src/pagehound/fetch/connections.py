@@ -11,6 +11,8 @@ import wreq
 from pagehound.fetch.addresses import Route
 
 MAX_CLIENTS = 256
+MAX_HEADER_BYTES = 2**17
+"""Also what each connection may keep as its buffer."""
 IDLE_TIME = timedelta(seconds=30)
 SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
 
@@ -47,6 +49,7 @@ class Connections:
             pool_idle_timeout=IDLE_TIME,
             http1_options=wreq.Http1Options(
                 max_headers=1000,
+                max_buf_size=MAX_HEADER_BYTES,
                 allow_spaces_after_header_name_in_responses=True,
                 ignore_invalid_headers_in_responses=True,
                 allow_obsolete_multiline_headers_in_responses=True,

@@ -38,6 +38,8 @@ def explain(error: Exception, target: Target, proxy: Proxy | None) -> PageError 
     if "kind: Connect" in detail:
         message = f"cannot connect to {host}{reason}; check the address and port, or try again later"
         return Setback("connect", message, sent=False)
+    if "Parse(TooLarge" in detail:
+        return PageError("protocol", f"{host} sent more headers than can be read; the fault is the site's")
     if "Parse(" in detail:
         return PageError("protocol", f"the answer from {host} is not valid HTTP; check the scheme and port")
     if isinstance(error, exceptions.DecodingError | exceptions.BodyError):

@@ -6,6 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from contextlib import closing, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from sqlalchemy import Connection, Table, select, update
 
@@ -82,7 +83,8 @@ class FilePresence(Presence):
         return False
 
     def _lock(self, claimant: int, mode: str) -> sqlite3.Connection:
-        uri = f"{(self._folder / str(claimant)).as_uri()}?mode={mode}"
+        path = quote(bytes(self._folder / str(claimant)), safe="")  # `as_uri` would import an HTTP client
+        uri = f"file:{path}?mode={mode}"
         lock = sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             lock.execute("PRAGMA journal_mode = OFF")

@@ -14,6 +14,8 @@ from pagehound.store import backend
 from pagehound.store.presence import FilePresence
 
 APPLICATION_ID = 0x50474844
+_PAGE_BYTES = 16_384
+"""Web pages take a quarter of the system calls, and a crawl's long cells seldom spill out of their tree."""
 
 _CAUSES = {
     "SQLITE_BUSY": backend.LOCKED,
@@ -59,6 +61,7 @@ class Sqlite(backend.Backend):
         with self.read() as connection:
             revision = self.revision(connection)
         with self.connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA page_size = {_PAGE_BYTES}")  # only a new file takes it
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         return revision
 
