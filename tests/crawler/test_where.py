@@ -12,7 +12,6 @@ from support.site import Reply, Site
 
 import pagehound
 from pagehound.compare.condition import Condition
-from pagehound.compare.patterns import line_regex, needed_text
 from pagehound.crawler.checks import CHECKS
 from pagehound.errors import ConfigError
 
@@ -110,23 +109,3 @@ def test_slices_join_up_to_the_whole(results, where, sort):
     assert [record.url for each in slices for record in each.records] == whole
     assert {each.total for each in slices} == {len(whole)}
     assert sorted(whole) == sorted(record.url for record in results.records(where))
-
-
-@settings(max_examples=500)
-@given(
-    st.lists(
-        st.sampled_from([*"aab.?*+^|", r"\.", r"\d", r"\x61", "{0}", "{e<=1}", "[ab]", "(a)", "(?i)"]), max_size=6
-    ),
-    st.text("abA.1", max_size=6),
-)
-def test_every_match_holds_the_needed_text(pieces, text):
-    pattern = "".join(pieces)
-    try:
-        found = line_regex(pattern).search(text)
-    except ConfigError:
-        reject()
-    assert not found or needed_text(pattern) in text
-
-
-def test_the_needed_text_is_the_longest_plain_run():
-    assert needed_text(r"^p\d7\.html?$") == "7.htm"

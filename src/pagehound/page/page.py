@@ -62,6 +62,11 @@ class Page:
             return self.tree().encoding or "UTF-8"
         return encoding_of(self.body, self.kind, charset_of(self.content_type))
 
+    @property
+    def has_plain_ascii(self) -> bool:
+        """Whether ASCII text is in the source exactly where it is in the bytes."""
+        return self.kind == "html" and self.encoding in ("UTF-8", "windows-1252")
+
     def tree(self, *, noscript: bool = False, remove: str = "") -> Document:
         """The tree that a browser builds, less what the CSS selector `remove` matches. Do not change it.
 

@@ -8,10 +8,11 @@ from typing import Any
 lazy import regex
 
 from pagehound.errors import ConfigError, PageError
-from pagehound.rules.scope import Reading, Scope
+from pagehound.rules.scope import Reading, RowScope, Scope
 
 MAX_SIZE = 200_000
 _PARTS = re.compile(r"\\.|\{([\d\s]+)(?:,[\d\s]*)?\}|\[\^?(?:\\.|[^\\\n])(?:\\.|[^\\\[\]\n])*\]|.", re.DOTALL)
+_PIECE = re.compile(r"(?:(?P<plain>[^\\.^$*+?{}\[\]()|]|\\\W)|[.^$]|\\[dswbDSWB])(?P<repeat>[*+?]*+)(?!\{)")
 
 
 @lru_cache(maxsize=1024)
@@ -44,9 +45,23 @@ def _written_out(expression: str) -> int:
     return size
 
 
+def needed_text(pattern: str) -> str:
+    """A run of plain characters that every match holds. It may be empty."""
+    runs, at = [""], 0
+    while "|" not in pattern and "(?" not in pattern and (piece := _PIECE.match(pattern, at)):
+        if piece["plain"] and not piece["repeat"]:
+            runs[-1] += piece["plain"][-1]
+        else:
+            runs.append("")
+        at = piece.end()
+    return max(runs, key=len)
+
+
 class Regex:
     def __init__(self, expression: str, *, ignore_case: bool = False) -> None:
         self._compiled = compile_regex(expression, re.IGNORECASE if ignore_case else 0)
+        needed = "" if ignore_case else needed_text(expression)
+        self._needed = needed.encode() if needed.isascii() else b""
 
     def values(self, text: str, reading: Reading, limit: int | None = None) -> list[str]:
         """For each match, the first group that took part in it, or else all of it."""
@@ -57,6 +72,9 @@ class Regex:
             raise overrun(reading.rule, reading.spec.rule_timeout) from None
 
     def find(self, scope: Scope, limit: int | None) -> list[Any]:
+        page = scope.reading.page
+        if self._needed and not isinstance(scope, RowScope) and page.has_plain_ascii and self._needed not in page.body:
+            return []  # which spares decoding the page
         return self.values(scope.html, scope.reading, limit)
 
     def explain(self, scope: Scope) -> str:

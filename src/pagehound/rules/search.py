@@ -12,8 +12,6 @@ from pagehound.rules.regexes import Regex
 from pagehound.rules.scope import Reading
 from pagehound.rules.spec import SearchSpec
 
-_ASCII_ALIKE = ("UTF-8", "windows-1252")
-
 
 class Searcher:
     def __init__(self, name: str, spec: SearchSpec) -> None:
@@ -41,7 +39,7 @@ class Searcher:
             return len(self._regex.values(page.source, reading))
         if self._spec.case:
             return page.source.count(phrase)
-        if phrase.isascii() and page.kind == "html" and page.encoding in _ASCII_ALIKE:  # several times faster
+        if phrase.isascii() and page.has_plain_ascii:  # several times faster
             return len(_in_any_case(phrase).findall(page.body))
         return page.source.casefold().count(phrase.casefold())
 

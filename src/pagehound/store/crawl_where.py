@@ -13,8 +13,9 @@ from pagehound.compare.condition import tree
 from pagehound.compare.condition.evaluate import holds
 from pagehound.compare.condition.scope import Scope
 from pagehound.compare.condition.tree import Column, Constant, Test
-from pagehound.compare.patterns import line_regex, needed_text, time_limit
+from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.record import Record
+from pagehound.rules.regexes import needed_text
 from pagehound.store.crawl_columns import Columns
 from pagehound.store.crawl_rows import APART, encoded
 from pagehound.store.crawl_tests import Sql, of_one_cell, of_several_cells
