@@ -41,6 +41,9 @@ QUERIES = [
     ("count(headings) > 3", "description"),
     ("duplicate_h1 or missing_alt", "depth"),
     ("size / 1000 > inlinks", None),
+    ("title != h1", None),
+    ("count(images) > count(headings)", None),
+    ('images matches "png$"', None),
 ]
 
 

@@ -22,7 +22,11 @@ from pagehound.watch import shelf
 TOKEN = "benchmark"
 GOAL_SECONDS = 0.2
 RULES = {
-    "fields": {"heading": {"css": "h1", "limit": 1}, "year": {"regex": r"(20\d\d)", "limit": 1, "optional": True}},
+    "fields": {
+        "heading": {"css": "h1", "limit": 1},
+        "year": {"regex": r"(20\d\d)", "limit": 1, "optional": True},
+        "images": {"css": "img", "attr": "src"},
+    },
     "searches": {"analytics": {"contains": "google-analytics", "in": "html"}},
 }
 PATHS = [
@@ -37,6 +41,8 @@ PATHS = [
             *("tab=checks&check=missing_alt&sort=page.title", "tab=search&matched=analytics"),
             *("tab=search&unmatched=analytics", "tab=extraction&sort=heading", "tab=extraction&unmatched=heading"),
             *("where=status >= 400", 'where=title contains "the"&sort=page.title', "tab=extraction&where=year < 2015"),
+            *('where=url matches "\\d7\\.html"', "where=duplicate_h1 or missing_alt&sort=page.depth"),
+            *("where=size / 1000 > inlinks", "where=title != h1", 'tab=extraction&where=images contains "logo"'),
         )
     ),
 ]

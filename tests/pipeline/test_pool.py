@@ -34,6 +34,13 @@ def test_a_result_that_cannot_be_sent_costs_one_job():
     assert results == {0: 0, 1: 2, 3: 6, 4: 8}
 
 
+def test_only_background_workers_give_way():
+    for background in (False, True):
+        with Pool(1, background=background) as pool:
+            ((_, niceness),) = pool.map([(0, Job(jobs.niceness))])
+        assert (niceness > os.nice(0)) is background
+
+
 def test_a_bug_is_not_filed_as_a_bad_page(capfd):
     with Pool(1) as pool:
         ((_, result),) = pool.map([(0, Job(jobs.double, (None,)))])

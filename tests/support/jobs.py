@@ -15,5 +15,9 @@ def process_id(progress):
     return os.getpid()
 
 
+def niceness(progress):
+    return os.nice(0)
+
+
 def unsendable(number, progress):
     return lambda: number

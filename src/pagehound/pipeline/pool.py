@@ -38,7 +38,11 @@ class _Entry:
 class Pool:
     """`submit` jobs, then `pump` until `len(pool)` is 0. Only `wake` may be called from another thread."""
 
-    def __init__(self, workers: int | None = None, politeness: Politeness[int] | None = None) -> None:
+    def __init__(
+        self, workers: int | None = None, politeness: Politeness[int] | None = None, *, background: bool = False
+    ) -> None:
+        """In the `background`, workers give way to what a user is waiting for."""
+        self._background = background
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._size = workers or cores or 1
         self._processes: list[Process] = []
@@ -67,7 +71,7 @@ class Pool:
     def warm_up(self, module: str, workers: int | None = None) -> None:
         """Start workers now, so that they load the network code and `module` while the caller gets ready."""
         while len(self._processes) < min(workers or self._size, self._size):
-            self._processes.append(Process(self._inbox, f"pagehound.pipeline.fetching {module}"))
+            self._processes.append(Process(self._inbox, self._background, f"pagehound.pipeline.fetching {module}"))
 
     def submit(self, job: Job, then: Callable[[Any], None]) -> None:
         """`pump` calls `then` with the job's result, or with its PageError. `then` may submit more."""
@@ -130,7 +134,7 @@ class Pool:
     def _least_busy(self) -> Process:
         best = min(self._processes, key=lambda process: len(process.jobs), default=None)
         if best is None or (len(best.jobs) >= _JOBS_BEFORE_ANOTHER_WORKER and len(self._processes) < self._size):
-            self._processes.append(best := Process(self._inbox))
+            self._processes.append(best := Process(self._inbox, self._background))
         return best
 
     def _dispatch(self) -> None:

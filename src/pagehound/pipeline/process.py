@@ -17,6 +17,7 @@ from pagehound.pipeline import pulse
 _START = "import sys; sys.path[:] = sys.argv[3:]; from pagehound.pipeline.worker import main; main(*sys.argv[1:3])"
 # Or else glibc gives each page's tree back to the system, and faults it in again for the next page.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(8 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20)}
+_BACKGROUND_NICENESS = 5
 EXITED = sentinel("EXITED")
 
 
@@ -26,7 +27,7 @@ class Process:
     Threads do the reading and the writing, so that a stuck worker never blocks its parent.
     """
 
-    def __init__(self, inbox: SimpleQueue[tuple[Self | None, int, Any]], preload: str = "") -> None:
+    def __init__(self, inbox: SimpleQueue[tuple[Self | None, int, Any]], background: bool, preload: str = "") -> None:
         descriptor, name = tempfile.mkstemp(prefix="pagehound-")
         with os.fdopen(descriptor, "wb") as file:
             file.write(bytes(pulse.SIZE))
@@ -40,6 +41,9 @@ class Process:
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_KEEP_FREED_MEMORY | dict(os.environ)
         )
+        if background and sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + _BACKGROUND_NICENESS)
         threading.Thread(target=self._write, daemon=True).start()
         threading.Thread(target=self._read, args=(inbox,), daemon=True).start()
 

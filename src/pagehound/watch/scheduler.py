@@ -34,7 +34,7 @@ class Scheduler:
         self._on_result = on_result
         self._on_note = on_note
         self._overrides = overrides or {}
-        self._pool = Pool()
+        self._pool = Pool(background=True)
         self._stop = threading.Event()
         self._notes: set[str] = set()
         self._upkeep_at = 0.0
