@@ -98,6 +98,7 @@ def compare(title, prepare, monitors, runs):
         changed = prepare()
         time.sleep(3)  # a page's date is trusted only once it is a little old
         for monitor, names in monitors.items():
+            os.sync()  # or a side's commits would wait for what was written before its turn
             rounds[monitor].append(done := monitor.round())
             if wrong := done.changed ^ (changed & names):
                 print(f"  {monitor.name} judged {len(wrong)} of {len(names)} pages wrongly, such as {min(wrong)}")
