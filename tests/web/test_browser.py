@@ -245,6 +245,18 @@ def test_noise_is_silenced_and_a_repair_accepted(api, visit, site):
     assert api.hound.status("b").health == "ok"
 
 
+def test_a_live_update_does_not_cancel_a_slow_search(api, visit, site):
+    for name in ("apple", "pear"):
+        api.hound.add(site.url(), name=name)
+    page, held = visit(api), []
+    page.route(lambda url: "q=ap" in url, lambda route: held.append(route))
+    with page.expect_request(lambda request: "q=ap" in request.url):
+        page.get_by_role("searchbox").fill("ap")
+    page.wait_for_timeout(2500)  # a live update falls due meanwhile
+    held[0].continue_()
+    expect(page.locator(".watches li")).to_have_count(1, timeout=10_000)
+
+
 def test_the_list_is_searched_and_acted_on(api, visit, site):
     for name in ("apple", "apricot", "<b>pear"):
         api.hound.add(site.url(), name=name)

@@ -6,13 +6,20 @@ const LEAVING = 10_000; // a download begins like a navigation, and nothing tell
 const served = new Map($$("[data-live]").map((part) => [part.id, part.outerHTML]));
 let lastPulse;
 let turn = 0;
+let loading = 0;
 let leavingUntil = 0;
 addEventListener("beforeunload", () => (leavingUntil = Date.now() + LEAVING));
 
 export async function refresh(url = location.href, unwanted = () => false) {
   const own = ++turn;
-  const response = await fetch(url);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  let response, page;
+  try {
+    loading++;
+    response = await fetch(url);
+    page = new DOMParser().parseFromString(await response.text(), "text/html");
+  } finally {
+    loading--;
+  }
   if (!response.ok || own !== turn || unwanted()) return false;
   for (const part of $$("[data-live]")) {
     const fresh = page.getElementById(part.id);
@@ -41,6 +48,7 @@ const inUse = () => document.hidden || Date.now() < leavingUntil || $("dialog[op
 async function beat() {
   const url = $("[data-pulse]")?.dataset.pulse;
   const pulse = url && (await (await fetch(url)).text());
+  if (loading) return; // this refresh would take the place of the user's, such as a search
   if ((!url || pulse !== lastPulse) && (await refresh(location.href, inUse))) lastPulse = pulse;
 }
 
