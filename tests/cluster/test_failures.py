@@ -1,5 +1,7 @@
 import signal
 import threading
+import time
+from contextlib import closing
 
 import pytest
 from support.postgres import Postgres, run_sql
@@ -7,8 +9,11 @@ from support.workers import LEASE, until
 
 import pagehound
 from pagehound import StoreError
-from pagehound.store import tables, watches
+from pagehound.pipeline.pool import Pool
+from pagehound.store import tables, watches, workers
 from pagehound.store.database import Database
+from pagehound.watch.checker import Checker
+from pagehound.watch.library import Library
 
 WATCHES = 100
 
@@ -127,3 +132,32 @@ def test_a_page_that_keeps_killing_workers_is_set_aside(store, hound, fleet, sit
     assert [(alert["watch"], alert["error"]["kind"]) for alert in hook.alerts] == [("bad", "crash")]
     assert (hound.status("bad").paused, hound.status("good").paused) == (True, False)
     assert [seen.path for seen in site.seen].count("/bad") == 2
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_watch_that_comes_back_to_the_worker_that_lost_it_is_written_once(store, hound, site, together):
+    site["/"] = "<p>10"
+    hound.add(site.url(), name="a")
+    with closing(Database(store)) as database, Pool(1) as pool, database.claimant(tables.watches) as me:
+        with database.read() as connection:
+            checker = Checker(database, pool, me, Library(connection), {})
+
+        def claim():
+            with database.write() as connection:
+                workers.revoke(connection, me)
+                return watches.claim_due(connection, me, time.time(), 1)
+
+        def finish():
+            while len(pool):
+                pool.pump()
+
+        checker.start(claim(), scheduled=True)
+        finish()
+        checker.start(claim(), scheduled=True)
+        if not together:
+            assert checker.write() == []
+            with database.read() as connection:
+                assert watches.by_names(connection, ["a"])["a"].claimed_by == me
+        finish()
+        assert [result.outcome for result in checker.write()] == ["first"]
+    assert len(list(hound.history("a"))) == 1

@@ -36,6 +36,8 @@ class Checker:
         self._claimant = claimant
         self._overrides = overrides
         self._running = 0
+        self._claims: dict[int, StoredWatch] = {}
+        """The latest for each id. A worker that stalled may lose a watch, and claim it again before it knows."""
         self._reports: list[Report] = []
         self._written_at = 0.0
 
@@ -59,6 +61,7 @@ class Checker:
             )
             occasion.failing, occasion.new_condition = bool(state.failures), plan.watch.when != state.when
             self._running += 1
+            self._claims[stored.id] = stored
             check = _check_site if plan.watch.crawl else check_page
             steps = check(stored, occasion, state, self._overrides, Memory(self._database, stored.id))
             drive(self._pool, steps, partial(self._finish, stored, occasion))
@@ -78,12 +81,15 @@ class Checker:
     def write(self) -> list[CheckResult]:
         if not self._reports:
             return []
+        latest = [report for report in self._reports if self._claims.get(report.stored.id) is report.stored]
         with self._database.write(str(self._claimant)) as connection:
-            current = watches.unedited(connection, [report.stored for report in self._reports])
-            stale = [report.stored.id for report in self._reports if report.stored.id not in current]
-            reports = [report for report in self._reports if report.stored.id in current]
+            current = watches.unedited(connection, [report.stored for report in latest])
+            stale = [report.stored.id for report in latest if report.stored.id not in current]
+            reports = [report for report in latest if report.stored.id in current]
             write_reports(connection, reports)
             watches.release(connection, self._claimant, stale)
+        for report in latest:
+            del self._claims[report.stored.id]
         self._reports, self._written_at = [], time.monotonic()
         self.overtaken += stale
         return [report.result for report in reports]
