@@ -47,8 +47,10 @@ def _written_out(expression: str) -> int:
 
 def needed_text(pattern: str) -> str:
     """A run of plain characters that every match holds. It may be empty."""
+    if "|" in pattern or "(?" in pattern:
+        return ""
     runs, at = [""], 0
-    while "|" not in pattern and "(?" not in pattern and (piece := _PIECE.match(pattern, at)):
+    while piece := _PIECE.match(pattern, at):
         if piece["plain"] and not piece["repeat"]:
             runs[-1] += piece["plain"][-1]
         else:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Select, Text, case, cast, func, literal, literal_column, select, true
+from sqlalchemy import Connection, Integer, Select, Text, case, cast, func, literal, literal_column, select, true
 
 from pagehound.compare.condition.tree import Column
 from pagehound.store.crawl_rows import cell_name
@@ -52,12 +52,12 @@ class Columns:
         marks = bytearray(self.size)
         for page in pages:
             marks[page] = 1
-        return func.substr(literal(bytes(marks)), cast(number + 1, crawl_cells.c.kind.type), 1) == literal(b"\1")
+        return func.substr(literal(bytes(marks)), cast(number + 1, Integer), 1) == literal(b"\1")
 
     def sift(self, query: Select[Any], answer: Sql) -> tuple[set[int], set[int]]:
         """The pages of a query for which the answer is true, and those for which it is null."""
         page = query.selected_columns[0]
-        signed = case({1: page, 2: -1 - page}, value=func.coalesce(cast(answer, _CELL.kind.type), 2))
+        signed = case({1: page, 2: -1 - page}, value=func.coalesce(cast(answer, Integer), 2))
         # One text is many times quicker to hand over than a row for each page.
         listed = self.connection.scalar(
             query.with_only_columns(func.aggregate_strings(cast(signed, Text), ","), maintain_column_froms=True)

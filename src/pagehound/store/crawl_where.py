@@ -83,18 +83,24 @@ class Selector:
         columns = list(dict.fromkeys(node for node in test.walk() if isinstance(node, Column)))
         if not columns:
             return pages if _holds(test, Record()) else set()
-        cells = self._columns.cells(columns[0], pages)
         if len(columns) == 1 and columns[0] in self._sparse:
-            on, off = (_holds(test, Record(extra={columns[0].name: value})) for value in (True, False))
-            found, _ = self._columns.sift(cells, true())
-            return (pages if on else set()) if on == off else found if on else pages - found
+            return self._flagged(test, columns[0], pages)
         if isinstance(test, tree.Matches) and isinstance(test.operand, Column):
-            return self._matching(cells, test.pattern)
+            return self._matching(self._columns.cells(test.operand, pages), test.pattern)
         if (answer := of_one_cell(test)) is None:
             return self._side_by_side(test, columns, pages)
+        cells = self._columns.cells(columns[0], pages)
         if _holds(whole, Record()):  # for a page that has no such cell
             return pages - self._settled(tree.Not(whole), cells, not_(answer))
         return self._settled(whole, cells, answer)
+
+    def _flagged(self, test: Test, column: Column, pages: Set[int]) -> Set[int]:
+        """For a test of one sparse column."""
+        on, off = (_holds(test, Record(extra={column.name: value})) for value in (True, False))
+        if on == off:
+            return pages if on else set()
+        found, _ = self._columns.sift(self._columns.cells(column, pages), true())
+        return found if on else pages - found
 
     def _side_by_side(self, test: Test, columns: list[Column], pages: Set[int]) -> Set[int]:
         """Arithmetic, and one column against another."""

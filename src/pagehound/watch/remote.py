@@ -66,9 +66,7 @@ class Remote:
             report.notes += [f"{name}: {note}" for note in notes]
         with self.database.write() as connection:
             catalog = Catalog(connection)
-            if catalog.library.tags != old_tags:
-                raise ConfigError("were edited elsewhere just now; apply the file again", "tags")
-            _put_tags(catalog, library.tags, typed)
+            _put_tags(catalog, old_tags, library.tags, typed)
             stored = watches.by_names(connection, list(entries))
             for index, (name, settings) in enumerate(admitted.items()):
                 row, old = stored.get(name), before.get(name)
@@ -150,8 +148,9 @@ def _admitted(
     return settings, guard_secrets(settings, before, library, kept, typed or {})
 
 
-def _put_tags(catalog: Catalog, tags: dict[str, Settings], typed: Typed) -> None:
-    before = dict(catalog.library.tags)
+def _put_tags(catalog: Catalog, before: dict[str, Settings], tags: dict[str, Settings], typed: Typed) -> None:
+    if catalog.library.tags != before:
+        raise ConfigError("were edited elsewhere just now; apply the file again", "tags")
     changed = [tag for tag in tags if tags[tag] != before.get(tag)]
     for tag in changed:
         with under("tags", tag):
