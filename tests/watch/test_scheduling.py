@@ -1,12 +1,17 @@
 """Which watches are checked when, and by whom."""
 
+import json
 import queue
 import signal
 import threading
 import time
+from contextlib import closing
+
+from support.site import Site
 
 import pagehound
 from pagehound.watch.result import CheckResult
+from pagehound.watch.rounds import CLAIM_SIZE
 
 
 def names(results):
@@ -100,3 +105,17 @@ def test_serve_stops_cleanly(site, hound, cli):
         assert b'"first"' in server.stdout.readline()
         server.send_signal(signal.SIGTERM)
         assert server.wait(60) == 0
+
+
+def test_many_watches_of_a_stuck_host_do_not_hold_up_a_later_one(site, hound, tmp_path):
+    released = threading.Event()
+    site["/"] = lambda request: released.wait(60) and "<p>x"
+    with Site() as other:
+        other["/"] = "<p>y"
+        watches = [{"name": str(number), "url": site.url()} for number in range(2 * CLAIM_SIZE + 1)]
+        (tmp_path / "watches.json").write_text(json.dumps([*watches, {"name": "last", "url": other.url()}]))
+        hound.apply(tmp_path / "watches.json")
+        with closing(iter(hound.round())) as results:
+            first = next(results)
+            released.set()
+    assert first.watch == "last"

@@ -83,6 +83,10 @@ class Pool:
         """Whether another job might start at once. While the workers are full, it would only take up memory."""
         return self._has_room() and len(self._local) < 4 * _MAX_LOCAL_JOBS
 
+    def worked(self) -> float:
+        """The seconds that a worker has spent on jobs, on average. It drops when one dies."""
+        return sum(process.pulse.read().worked for process in self._processes) / self._size
+
     def wake(self) -> None:
         """Make a waiting `pump` return."""
         self._inbox.put((None, 0, None))

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-_LAYOUT = struct.Struct("qdd100s")
+_LAYOUT = struct.Struct("qddd100s")
 SIZE = _LAYOUT.size
 PAGE_SECONDS = 120.0
 """The limit for everything but a rule: decoding, parsing, laying out the text."""
@@ -17,6 +17,8 @@ class Beat(NamedTuple):
     """0 when the worker is waiting."""
     started: float
     limit: float
+    worked: float
+    """The seconds that its finished jobs took."""
     rule: str
 
 
@@ -25,18 +27,23 @@ class Pulse:
         with path.open("r+b") as file:
             self._memory = mmap.mmap(file.fileno(), SIZE)
         self._job = 0
+        self._worked = 0.0
 
     def begin(self, job: int) -> None:
         self._job = job
         self.progress(None, 0)
 
+    def end(self, seconds: float) -> None:
+        self._worked += seconds
+        self.begin(0)
+
     def progress(self, rule: str | None, limit: float) -> None:
         name = (rule or "").encode("utf-8", "replace")
-        self._memory[:] = _LAYOUT.pack(self._job, time.monotonic(), limit or PAGE_SECONDS, name)
+        self._memory[:] = _LAYOUT.pack(self._job, time.monotonic(), limit or PAGE_SECONDS, self._worked, name)
 
     def read(self) -> Beat:
-        job, started, limit, rule = _LAYOUT.unpack(self._memory[:])
-        return Beat(job, started, limit, rule.rstrip(b"\0").decode("utf-8", "ignore"))
+        job, started, limit, worked, rule = _LAYOUT.unpack(self._memory[:])
+        return Beat(job, started, limit, worked, rule.rstrip(b"\0").decode("utf-8", "ignore"))
 
     def close(self) -> None:
         self._memory.close()

@@ -22,7 +22,10 @@ lazy from pagehound.pipeline.fetching import fetch_and_run
 MAX_MEMORY = 4 * 2**30
 _STALL_SECONDS = 0.05
 _HOLD_SECONDS = 0.01
-"""Results that follow closely on each other go in one message, since each message wakes several threads."""
+"""Results that follow closely on each other go in one message, since each message wakes several threads.
+
+One that waits behind a page that kills the worker is made again.
+"""
 
 Batch = list[tuple[int, Job]]
 
@@ -67,8 +70,8 @@ class Worker:
         if time.monotonic() - self._held_since > _HOLD_SECONDS:
             self.flush()
         _die_after(0)
-        self._pulse.begin(0)
-        if (took := time.monotonic() - started) > _STALL_SECONDS:
+        self._pulse.end(took := time.monotonic() - started)
+        if took > _STALL_SECONDS:
             self._stalled += took
 
     def _progress(self, rule: str | None, limit: float) -> None:

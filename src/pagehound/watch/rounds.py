@@ -19,6 +19,8 @@ from pagehound.watch.result import CheckResult
 MAX_UNDER_WAY = 20_000
 """Wide, so that one slow host's many watches do not keep the others waiting."""
 CLAIM_SIZE = 500
+_LOAD_SECONDS = 0.2
+_BUSY_SHARE = 0.6
 _CLOCK_SLACK_SECONDS = 60
 
 
@@ -52,8 +54,9 @@ class Round:
     def __iter__(self) -> Iterator[CheckResult]:
         with self._pool as pool, self._database.claimant(tables.watches) as claimant:
             checker, busy = Checker(self._database, pool, claimant, self._library, self._overrides), 0
+            window = _Window(pool)
             while self._ids or len(checker):
-                more = self._ids and len(checker) < MAX_UNDER_WAY and pool.wants_more()
+                more = self._ids and window.has_room(len(checker)) and pool.wants_more()
                 if more:
                     ids = [self._ids.popleft() for _ in range(min(CLAIM_SIZE, len(self._ids)))]
                     with self._database.write() as connection:
@@ -67,6 +70,23 @@ class Round:
                     checker.overtaken = []
         if busy:
             self.notes.append(f"{busy:,} left out, which another process was checking or had just changed")
+
+
+class _Window:
+    """How many checks are under way. More would only take up memory, for as long as these keep the workers busy."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._size = CLAIM_SIZE
+        self._since, self._worked = time.monotonic(), pool.worked()
+
+    def has_room(self, under_way: int) -> bool:
+        if (seconds := time.monotonic() - self._since) > _LOAD_SECONDS:
+            worked = self._pool.worked()
+            if under_way >= self._size and worked - self._worked < _BUSY_SHARE * seconds:
+                self._size = min(2 * self._size, MAX_UNDER_WAY)
+            self._since, self._worked = self._since + seconds, worked
+        return under_way < self._size
 
 
 def allow_for_clock(connection: Connection) -> None:
