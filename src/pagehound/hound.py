@@ -13,13 +13,7 @@ lazy from msgspec.structs import replace
 from pagehound.errors import UsageError
 from pagehound.record import Record
 from pagehound.rules.template import Rules, Template
-from pagehound.store import outbox, watches
 from pagehound.store.database import LEASE_SECONDS, Database
-from pagehound.watch.catalog import Catalog, find, settings_of
-from pagehound.watch.library import Library
-from pagehound.watch.result import CheckResult
-from pagehound.watch.settings import Settings, shown_url, with_tags
-from pagehound.watch.status import Status, Waiting, statuses, without_secrets
 lazy from pagehound.cluster.crawls import hand_over, recall
 lazy from pagehound.cluster.status import Load, load
 lazy from pagehound.cluster.worker import Worker
@@ -31,14 +25,20 @@ lazy from pagehound.fetch.options import FetchOptions
 lazy from pagehound.importers.importer import import_path
 lazy from pagehound.importers.report import ImportReport
 lazy from pagehound.pipeline.pool import Pool
+lazy from pagehound.store import outbox, watches
 lazy from pagehound.store.copying import copy
 lazy from pagehound.suggest.repair import Repair
 lazy from pagehound.watch.alerts import send_trial
+lazy from pagehound.watch.catalog import Catalog, find, settings_of
 lazy from pagehound.watch.history import Difference, History
+lazy from pagehound.watch.library import Library
 lazy from pagehound.watch.mending import accept, repairs_for, silence
 lazy from pagehound.watch.plan import Plan
+lazy from pagehound.watch.result import CheckResult
 lazy from pagehound.watch.rounds import Round
 lazy from pagehound.watch.scheduler import Scheduler
+lazy from pagehound.watch.settings import Settings, shown_url, with_tags
+lazy from pagehound.watch.status import Status, Waiting, statuses, without_secrets
 lazy from pagehound.watch.watchfile import Applied, apply_file, dump
 
 

@@ -1,7 +1,9 @@
+import sys
+
 import pytest
 
 from pagehound.page import Page
-from pagehound.page.text import lines_of, text_of
+from pagehound.page.text import lines_of, text_of, tidy_lines
 
 
 @pytest.mark.parametrize(
@@ -51,3 +53,9 @@ def test_reading_text_leaves_the_tree_alone():
     before = page.tree().root.html
     assert page.text() == text_of(page.tree().select_one("ul")) == "a"
     assert page.tree().root.html == before
+
+
+def test_every_kind_of_white_space_is_collapsed_or_ends_a_line():
+    for space in filter(str.isspace, map(chr, range(sys.maxunicode + 1))):
+        is_break = len(f"a{space}b".splitlines()) == 2
+        assert tidy_lines(f"{space}a {space}{space}b{space}c{space}") == ("a\nb\nc" if is_break else "a b c")

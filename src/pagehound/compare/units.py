@@ -31,6 +31,9 @@ class Units(msgspec.Struct):
 
 
 def lines(text: str) -> Units:
+    texts = text.split("\n")
+    if all(texts) and texts == list(map(str.strip, texts)):  # as a page's text is
+        return Units(texts, _starts(texts, 0)[:-1])
     return _units(_LINE.split(text))
 
 
@@ -38,8 +41,7 @@ def chunks(text: str) -> Units:
     """What white space separates, and clauses in scripts that have none. Far quicker to find than words."""
     if not any(end in text for end in _CLAUSE_ENDS):
         texts = text.split()
-        steps = map(operator.add, map(len, texts), repeat(1))
-        starts = list(accumulate(steps, initial=len(text) - len(text.lstrip())))
+        starts = _starts(texts, len(text) - len(text.lstrip()))
         if starts.pop() - 1 == len(text.rstrip()):  # so there was one character between each two
             return Units(texts, starts)
     return _units(_CHUNK.split(text))
@@ -53,6 +55,11 @@ def words(text: str) -> Units:
 @cache
 def _word_splitter() -> Callable[[str], list[str]]:
     return regex.compile(_WORD).split
+
+
+def _starts(texts: list[str], first: int) -> list[int]:
+    """Of each text and of one more, with one character between each two."""
+    return list(accumulate(map(operator.add, map(len, texts), repeat(1)), initial=first))
 
 
 def _units(parts: list[str]) -> Units:

@@ -1,6 +1,7 @@
 """The text of a tree, as a reader would copy it."""
 
 import copy
+import re
 
 from turbohtml import Document, Element, Text
 
@@ -19,6 +20,9 @@ _ADJUSTED = (*_RENAMED, *_SPACED)
 _INLINE = f":not({_BLOCKS})"
 _PHRASING = frozenset(("a", "b", "code", "em", "font", "i", "img", "path", "small", "span", "strong", "svg", "time"))
 _RAW = frozenset(("script", "style", "noscript", "template", "title"))
+_OTHER_SPACES = "\t\x1f\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+"""All white space but the plain space and line breaks."""
+_SPACES = re.compile("  +")
 
 
 def collapse(text: str) -> str:
@@ -28,9 +32,10 @@ def collapse(text: str) -> str:
 
 def tidy_lines(text: str) -> str:
     """Collapse the white space of each line, and drop the empty ones."""
-    lines = filter(None, map(str.strip, text.replace("\xa0", " ").splitlines()))
-    # The only printable white space is the plain space, so most lines are seen to be tidy without being split.
-    return "\n".join([line if "  " not in line and line.isprintable() else collapse(line) for line in lines])
+    for space in _OTHER_SPACES:  # several times quicker than a regex, or than splitting each line
+        if space in text:
+            text = text.replace(space, " ")
+    return _SPACES.sub(" ", "\n".join(filter(None, map(str.strip, text.splitlines()))))
 
 
 def text_of(element: Element, *, noscript: bool = False) -> str:

@@ -9,7 +9,7 @@ from pagehound.compare.condition import tree
 from pagehound.compare.condition.scope import Scope
 from pagehound.compare.condition.tree import Operand, Relation, Scalar, Test
 from pagehound.compare.patterns import line_regex, time_limit
-from pagehound.rules.convert import read_price
+lazy from pagehound.rules.convert import read_price
 
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _RELATIONS = {
