@@ -14,6 +14,7 @@ from pathlib import Path
 import peers
 from common import arguments, median_seconds
 from crawl_site import build_site
+from parsing_floor import parsing_rate
 from servers import nginx
 
 DOCS = Path("/usr/share/doc/python3.11/html")
@@ -87,6 +88,7 @@ def against_scrapy(url, folder, runs):
     print(f"the same pages; the same title on {same:,} of {len(titled):,}; {their_time / our_time:.1f} times as fast")
     command = [*peers.pagehound(), "results", "site", "--store", folder / "store.db", *NEW_RULES]
     report("New rules", [peers.measure([*command, "-o", folder / "new.jsonl"])], len(ours))
+    print(f"  the floor, unpacking and parsing alone on every core: {parsing_rate(folder / 'store.db'):,.0f} a second")
 
 
 def scale(data, folder, pages):

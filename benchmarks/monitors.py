@@ -28,6 +28,7 @@ class Round:
     """The names of the watches that reported a change."""
     seconds: float
     peak_bytes: int
+    peak_share: int
 
 
 class Pagehound:
@@ -43,7 +44,8 @@ class Pagehound:
         with self._out.open("w") as out:
             run = peers.measure([*self.command, "check", *options], stdout=out, stderr=subprocess.DEVNULL)
         results = map(json.loads, self._out.read_text("utf-8").splitlines())
-        return Round({each["watch"] for each in results if each["outcome"] == "changed"}, run.seconds, run.peak_bytes)
+        changed = {each["watch"] for each in results if each["outcome"] == "changed"}
+        return Round(changed, run.seconds, run.peak_bytes, run.peak_share)
 
 
 class Urlwatch:
@@ -62,7 +64,8 @@ class Urlwatch:
         report = self._out.read_text("utf-8", "replace")
         if failure := re.search(r"^ERROR: .*", report, re.MULTILINE):
             raise SystemExit(f"urlwatch: {failure[0]}")
-        return Round(set(re.findall(r"^CHANGED: (\S+)", report, re.MULTILINE)), run.seconds, run.peak_bytes)
+        changed = set(re.findall(r"^CHANGED: (\S+)", report, re.MULTILINE))
+        return Round(changed, run.seconds, run.peak_bytes, run.peak_share)
 
 
 class Changedetection:
@@ -108,10 +111,10 @@ class Changedetection:
         connection.request("GET", "/api/v1/watch?recheck_all=1", headers={"x-api-key": "bench"})
         connection.getresponse().read()
         connection.close()
-        peak = self._wait(counts)
+        peaks = self._wait(counts)
         seconds = time.perf_counter() - start
         time.sleep(0.5)
-        return Round({name for name, index in self._snapshots().items() if index != before[name]}, seconds, peak)
+        return Round({name for name, index in self._snapshots().items() if index != before[name]}, seconds, *peaks)
 
     def _checks(self, name):
         return json.loads((self._homes[name] / "watch.json").read_bytes()).get("check_count", 0)
@@ -121,11 +124,11 @@ class Changedetection:
 
     def _wait(self, counts):
         """Until each watch has been checked again. Gives the server's peak memory meanwhile."""
-        peak, deadline = 0, time.monotonic() + 180 + len(counts)
+        peaks, deadline = (0, 0), time.monotonic() + 180 + len(counts)
         for name, count in counts.items():
             while self._checks(name) <= count:
                 if time.monotonic() > deadline:
                     raise SystemExit("changedetection.io did not finish its round")
-                peak = max(peak, peers.resident_bytes(self._server.pid))
+                peaks = peers.higher(peaks, self._server.pid)
                 time.sleep(0.1)
-        return peak
+        return peaks

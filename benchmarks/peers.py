@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -23,6 +24,8 @@ class Measured:
     """Of the command and its children."""
     peak_bytes: int
     """The most resident memory that they had together. 0 where the system has no /proc."""
+    peak_share: int
+    """The same, with a library that several of them have loaded counted once (PSS)."""
 
 
 def peer(name):
@@ -50,11 +53,11 @@ def pagehound():
 
 def measure(command, **options):
     """Run a command to its end. It must succeed."""
-    peak, ended = [0], threading.Event()
+    peaks, ended = [0, 0], threading.Event()
 
     def sample():
         while not ended.wait(0.25):
-            peak[0] = max(peak[0], resident_bytes(process.pid))
+            peaks[:] = higher(peaks, process.pid)
 
     before, start = os.times(), time.perf_counter()
     with subprocess.Popen(command, **options) as process:
@@ -64,14 +67,20 @@ def measure(command, **options):
     if process.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}")
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Measured(seconds, cpu, peak[0])
+    return Measured(seconds, cpu, *peaks)
 
 
-def resident_bytes(pid):
+def higher(peaks, pid):
+    """The two peaks of memory, with this moment taken in."""
+    return max(peaks[0], resident_bytes(pid)), max(peaks[1], resident_bytes(pid, "Pss"))
+
+
+def resident_bytes(pid, kind="Rss"):
     """Of a process and all below it."""
     total = 0
     with suppress(OSError):
-        total = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096
+        sizes = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        total = sum(int(size) * 1024 for size in re.findall(rf"^{kind}: +(\d+)", sizes, re.MULTILINE))
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(resident_bytes(child) for child in children.read_text().split())
+            total += sum(resident_bytes(child, kind) for child in children.read_text().split())
     return total

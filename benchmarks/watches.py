@@ -110,8 +110,10 @@ def compare(title, prepare, monitors, runs):
         seconds = statistics.median(done.seconds for done in rounds[monitor])
         ours = ours or seconds / len(names)
         memory = max(done.peak_bytes for done in rounds[monitor]) / 1e6
+        share = max(done.peak_share for done in rounds[monitor]) / 1e6
         ratio = seconds / len(names) / ours
-        print(f"  {monitor.name:19}{len(names):6,} watches {seconds:7.2f} s {memory:5.0f} MB {ratio:6.1f}x per watch")
+        print(f"  {monitor.name:19}{len(names):6,} watches {seconds:7.2f} s {ratio:6.1f}x per watch", end="")
+        print(f" {memory:5.0f} MB ({share:.0f} with shared pages counted once)")
 
 
 def main():
