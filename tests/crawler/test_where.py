@@ -14,6 +14,7 @@ import pagehound
 from pagehound.compare.condition import Condition
 from pagehound.crawler.checks import CHECKS
 from pagehound.errors import ConfigError
+from pagehound.store import crawl_columns
 
 TEXTS = ["", "a", "A  b", "ß", "5", "$5.00", "free", "1.199,00 €", "7 of 9", "2027-03-07", "2026-01-01T10:00", "true"]
 VALUES = [*TEXTS, "x" * 70 + " $3", "a\0b", 0, 5, 5.0, -2.5, 19.9, 17.9, 2**60, True, False, None, {"k": 1}]
@@ -42,7 +43,10 @@ def results(location, pool):
     chance = random.Random(1)
 
     def some():
-        return chance.choices(chance.choice([TEXTS, VALUES, [0, 5, 19.9], ["a"]]), k=chance.choice([0, 1, 2, 3, 10]))
+        return chance.choices(
+            chance.choice([TEXTS, VALUES, [0, 5, 19.9], ["a"], ["5", "$2.50", "1.199,00 €"]]),
+            k=chance.choice([0, 1, 2, 3, 10]),
+        )
 
     with Site() as site, pagehound.open(location) as hound:
         site["/"] = links("/gone", *(f"/{number}" for number in range(120)))
@@ -81,13 +85,18 @@ conditions = st.recursive(
 )
 
 
-def test_sql_agrees_with_the_evaluator(results):
+@pytest.mark.parametrize("pages_for_a_core", [10, crawl_columns.PAGES_FOR_A_CORE])
+def test_sql_agrees_with_the_evaluator(results, monkeypatch, pages_for_a_core):
+    monkeypatch.setattr(crawl_columns, "PAGES_FOR_A_CORE", pages_for_a_core)
     layout, records = replace(results.layout, extra=(*results.layout.extra, *CHECKS)), list(results.records())
     for record in records:
         record.extra |= {name: name in record.extra["checks"] for name in CHECKS}
 
     @settings(max_examples=300, suppress_health_check=list(HealthCheck))
     @given(conditions)
+    @example('one contains "b"')
+    @example('many contains "*" or many contains "?" or many contains "[a]" or many contains "\ufffd"')
+    @example("many < 3")
     @example("any(one or rows.a)")
     @example("any(rows.a == 5 and rows.b > 1)")
     def agree(source):

@@ -124,7 +124,8 @@ class Results:
 
         try:
             with self._database.read() as connection:
-                yield connection, Selector(Columns(connection, self._id, self._part_of), with_checks, CHECKS)
+                columns = Columns(self._database, connection, self._id, self._part_of)
+                yield connection, Selector(columns, with_checks, CHECKS)
         except PageError as error:
             raise UsageError(error.message) from None
 

@@ -17,7 +17,7 @@ from pagehound.pipeline import pulse
 _START = "import sys; sys.path[:] = sys.argv[3:]; from pagehound.pipeline.worker import main; main(*sys.argv[1:3])"
 # Or else glibc gives each page's tree back to the system, and faults it in again for the next page.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(8 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20)}
-_BACKGROUND_NICENESS = 5
+_BACKGROUND_NICENESS = 10
 EXITED = sentinel("EXITED")
 
 

@@ -1,7 +1,10 @@
 """One crawl's cells, read a column at a time for a set of its pages."""
 
+import os
 from collections.abc import Callable, Sequence, Set
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -10,18 +13,24 @@ from sqlalchemy import Connection, Integer, Select, Text, case, cast, func, lite
 from pagehound.compare.condition.tree import Column
 from pagehound.store.crawl_rows import cell_name
 from pagehound.store.crawl_tests import Sql
+from pagehound.store.database import Database
 from pagehound.store.tables import crawl_cells, crawl_pages
 
 _CELL = crawl_cells.c
 _SORTED_BYTES = 200
 _LOOKUP_COST = 6
 """Looking a page up takes as long as passing this many in a scan."""
+PAGES_FOR_A_CORE = 15_000
+_MOST_CORES = 4
 
 
 class Columns:
     """`part_of` gives the part that holds a column."""
 
-    def __init__(self, connection: Connection, crawl: int, part_of: Callable[[Column], int]) -> None:
+    def __init__(
+        self, database: Database, connection: Connection, crawl: int, part_of: Callable[[Column], int]
+    ) -> None:
+        self._database = database
         self.connection = connection
         self._crawl = crawl
         self._part_of = part_of
@@ -59,13 +68,26 @@ class Columns:
         page = query.selected_columns[0]
         signed = case({1: page, 2: -1 - page}, value=func.coalesce(cast(answer, Integer), 2))
         # One text is many times quicker to hand over than a row for each page.
-        listed = self.connection.scalar(
-            query.with_only_columns(func.aggregate_strings(cast(signed, Text), ","), maintain_column_froms=True)
-        )
-        found = set(msgspec.json.decode(f"[{listed or ''}]"))
-        unsettled = {number for number in found if number < 0} if "-" in (listed or "") else set()
+        query = query.with_only_columns(func.aggregate_strings(cast(signed, Text), ","), maintain_column_froms=True)
+        listed = ",".join(filter(None, self._in_stretches(query, page)))
+        found = set(msgspec.json.decode(f"[{listed}]"))
+        unsettled = {number for number in found if number < 0} if "-" in listed else set()
         found -= unsettled
         return found, {-1 - number for number in unsettled}
+
+    def _in_stretches(self, query: Select[Any], page: Any) -> list[str | None]:
+        """A large crawl is read by several cores at once. Pages that have come since `size` are left out."""
+
+        def read_apart(stretch: Select[Any]) -> Any:
+            with self._database.read() as connection:
+                return connection.scalar(stretch)
+
+        cores = max(min(self.size // PAGES_FOR_A_CORE, os.process_cpu_count() or 1, _MOST_CORES), 1)
+        ends = pairwise(self.size * core // cores for core in range(cores + 1))
+        first, *others = (query.where(page >= start, page < end) for start, end in ends)
+        with ThreadPoolExecutor(cores) as threads:
+            rest = threads.map(read_apart, others)
+            return [self.connection.scalar(first), *rest]
 
     def ordered(self, pages: Set[int], column: Column, descending: bool, start: int, end: int | None) -> Sequence[int]:
         """A stretch of the pages in a column's order. Those with nothing to sort by come last."""

@@ -16,7 +16,8 @@ from pagehound.record import Record
 PAGE_PART, SITE_PART, FIRST_RULES_PART = 0, 1, 2
 
 FLAG, NUMBERS, PRICED_TEXTS, TEXTS, MIXED = range(5)
-"""The kinds of cell. PRICED_TEXTS have been read as prices; TEXTS were too many or too long for that."""
+"""The kinds of cell. PRICED_TEXTS have been read as prices; TEXTS were too long for that, or many and
+not all plain prices."""
 APART = b"\xff"
 """Around each value of a cell. UTF-8 never holds it."""
 _MOST_PRICES = 8
@@ -107,7 +108,8 @@ def cell_of(name: str, values: list[Any], size: int, *, priced: bool = False) ->
 
 def _text_cell(name: str, texts: list[str], priced: bool) -> Cell:
     kind, low, high, rank, earliest, latest = TEXTS, None, None, None, None, None
-    if priced and len(texts) <= _MOST_PRICES and max(map(len, texts)) <= _LONGEST_PRICE:
+    is_worth_reading = priced and (len(texts) <= _MOST_PRICES or all(map(_JUST_A_PRICE, texts)))
+    if is_worth_reading and max(map(len, texts)) <= _LONGEST_PRICE:
         kind = PRICED_TEXTS
         if prices := [price for price in map(_price, texts) if price is not None]:
             low, high, rank = min(prices), max(prices), prices[0] if _JUST_A_PRICE(texts[0]) else None
@@ -124,7 +126,8 @@ def _price(text: str) -> float | None:
 
 
 def fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """A tab, which is otherwise gone, stands for NUL."""
+    return " ".join(text.casefold().split()).replace("\0", "\t")
 
 
 def encoded(text: str) -> bytes:

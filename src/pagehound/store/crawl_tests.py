@@ -20,8 +20,8 @@ from sqlalchemy import (
 from pagehound.compare.condition import tree
 from pagehound.compare.condition.evaluate import DATE, as_number, as_text, relates
 from pagehound.compare.condition.tree import Column, Constant, Relation, Scalar, Test
+from pagehound.store.containing import has_bytes, has_text
 from pagehound.store.crawl_rows import APART, FLAG, NUMBERS, PRICED_TEXTS, TEXTS, encoded, fold
-from pagehound.store.crawls import has_bytes
 from pagehound.store.tables import crawl_cells
 
 Sql = ColumnElement[bool]
@@ -51,23 +51,27 @@ def of_one_cell(test: Test) -> Sql | None:
 
 def _compared(relation: Relation, value: Scalar) -> Sql:
     if relation == "contains":
-        piece = encoded(fold(as_text(value)))
-        return has_bytes(func.coalesce(_CELL.folded, _CELL.texts), piece or APART)
+        return _contains(as_text(value))
     on, off = (literal(relates(relation, flag, value)) for flag in (True, False))
     ways = [(_CELL.kind == FLAG, case((_CELL.present, on), else_=off))]
     if isinstance(value, str) and (relation not in ORDERS or DATE.match(value)):
-        ways.append((_CELL.kind.in_(_TEXT_KINDS), _with_text(relation, encoded(value))))
+        ways.append((_CELL.kind.in_(_TEXT_KINDS), _with_text(relation, value)))
     if (number := as_number(value)) is not None:
         kinds = [NUMBERS] if isinstance(value, str) else [NUMBERS, PRICED_TEXTS]
         ways.append((_CELL.kind.in_(kinds), _with_number(relation, number)))
     return case(*ways)
 
 
-def _with_text(relation: Relation, text: bytes) -> Any:
+def _contains(value: str) -> Sql:
+    return has_text(func.coalesce(_CELL.folded, _CELL.texts), encoded(fold(value)) or APART)
+
+
+def _with_text(relation: Relation, value: str) -> Any:
+    text = encoded(value)
     if relation in ORDERS:
         date = _CELL.earliest if relation[0] == "<" else _CELL.latest
         return and_(date.is_not(None), ORDERS[relation](date, text))
-    found = has_bytes(_CELL.texts, APART + text + APART)
+    found = case((_contains(value), has_bytes(_CELL.texts, APART + text + APART)), else_=false())  # the quicker first
     if relation == "==":
         return found
     other_length = func.length(_CELL.texts) != _CELL.size * (len(text) + 1) + 1

@@ -16,10 +16,10 @@ from pagehound.compare.condition.tree import Column, Constant, Test
 from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.record import Record
 from pagehound.rules.regexes import needed_text
+from pagehound.store.containing import has_bytes
 from pagehound.store.crawl_columns import Columns
 from pagehound.store.crawl_rows import APART, encoded
 from pagehound.store.crawl_tests import Sql, of_one_cell, of_several_cells
-from pagehound.store.crawls import has_bytes
 from pagehound.store.tables import crawl_cells
 
 _CELL = crawl_cells.c

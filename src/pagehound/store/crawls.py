@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Integer, Table, delete, func, insert, literal, select, update
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy import Connection, Table, delete, func, insert, literal, select, update
 
 from pagehound.errors import StoreError
 from pagehound.store.tables import crawl_left_out, crawl_pages, crawl_queue, crawls
@@ -28,23 +26,6 @@ class StoredCrawl(Struct):
     started_at: float
     updated_at: float
     claimed_by: int | None
-
-
-class _Position(FunctionElement[int]):
-    """Where some bytes are in others, counting from 1, or else 0."""
-
-    type = Integer()
-    inherit_cache = True
-
-
-@compiles(_Position)
-def _position(element: _Position, compiler: Any, **options: Any) -> str:
-    whole, piece = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"instr({whole}, {piece})" if compiler.dialect.name == "sqlite" else f"position({piece} in {whole})"
-
-
-def has_bytes(whole: ColumnElement[bytes], piece: bytes | ColumnElement[bytes]) -> ColumnElement[bool]:
-    return _Position(whole, literal(piece) if isinstance(piece, bytes) else piece) > 0
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
