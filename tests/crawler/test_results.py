@@ -1,4 +1,5 @@
 import pytest
+from sqlalchemy import select
 from support.crawling import links, moved
 from support.site import Reply
 
@@ -6,6 +7,7 @@ from pagehound.crawler.checks import CHECKS, Check
 from pagehound.crawler.facts import facts_of
 from pagehound.errors import UsageError
 from pagehound.page import Page
+from pagehound.store import tables
 
 PRICE = {"fields": {"price": {"css": ".price", "limit": 1}}}
 
@@ -163,3 +165,11 @@ def test_variables_are_filled_in_only_where_allowed_and_never_stored(shop, crawl
         crawl(name=str(variables), variables=variables, headers={"X-Key": "${SHOP_KEY}"})
         assert shop.seen[-1].headers["X-Key"] == sent
     assert not any(b"s3cret" in path.read_bytes() for path in tmp_path.glob("store.db*") if path.is_file())
+
+
+def test_a_deleted_crawl_leaves_no_cells(site, hound):
+    site["/"] = "<title>a</title>"
+    hound.crawls.start(site.url(), name="one").wait()
+    hound.crawls.delete("one")
+    with hound.database.read() as connection:
+        assert connection.execute(select(tables.crawl_cells)).all() == []

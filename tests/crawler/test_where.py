@@ -12,6 +12,7 @@ from support.site import Reply, Site
 
 import pagehound
 from pagehound.compare.condition import Condition
+from pagehound.crawler.audit import audit
 from pagehound.crawler.checks import CHECKS
 from pagehound.errors import ConfigError
 from pagehound.store import crawl_columns
@@ -118,3 +119,16 @@ def test_slices_join_up_to_the_whole(results, where, sort):
     assert [record.url for each in slices for record in each.records] == whole
     assert {each.total for each in slices} == {len(whole)}
     assert sorted(whole) == sorted(record.url for record in results.records(where))
+
+
+def test_checks_that_are_run_again_meanwhile_do_not_change_an_answer(results, location, monkeypatch):
+    expected, sift = results.slice("inlinks > 0").total, crawl_columns.Columns.sift
+
+    def sift_after_audit(*arguments):
+        with pagehound.open(location) as other, other.database.write() as connection:
+            audit(connection, results.crawl.row.id, True)
+        return sift(*arguments)
+
+    monkeypatch.setattr(crawl_columns, "PAGES_FOR_A_CORE", 10)
+    monkeypatch.setattr(crawl_columns.Columns, "sift", sift_after_audit)
+    assert results.slice("inlinks > 0").total == expected > 100

@@ -8,10 +8,11 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection, delete, func, select
 
 from pagehound.record import Record
+from pagehound.store import crawl_cells, tables
 from pagehound.store.containing import has_bytes
 from pagehound.store.crawl_rows import PAGE_PART, Body, CrawledPage, Part, Summary
 from pagehound.store.crawls import insert_rows
-from pagehound.store.tables import crawl_bodies, crawl_cells, crawl_links, crawl_pages, crawl_parts
+from pagehound.store.tables import crawl_bodies, crawl_links, crawl_pages, crawl_parts
 
 _decode = msgspec.json.Decoder(Record).decode
 _SUMMARY = [crawl_pages.c[name] for name in Summary.__struct_fields__]
@@ -27,21 +28,21 @@ def add(connection: Connection, crawl: int, first: int, pages: Sequence[CrawledP
 
 def add_parts(connection: Connection, crawl: int, parts: Sequence[tuple[int, Part]]) -> None:
     insert_rows(connection, crawl_parts, [(crawl, part.number, page, part.data) for page, part in parts])
-    cells = [(crawl, part.number, cell[0], page, *cell[1:]) for page, part in parts for cell in part.cells]
-    insert_rows(connection, crawl_cells, cells)
+    starts = crawl_cells.starts(connection, crawl, {(part.number, cell[0]) for _, part in parts for cell in part.cells})
+    cells = [(starts[part.number, cell[0]] + page, *cell[1:]) for page, part in parts for cell in part.cells]
+    insert_rows(connection, tables.crawl_cells, sorted(cells))
 
 
 def replace_part(connection: Connection, crawl: int, page: int, part: Part) -> None:
-    for table in (crawl_parts, crawl_cells):
-        names = [crawl_cells.c.name.in_([cell[0] for cell in part.cells])] * (table is crawl_cells)
-        here = table.c.crawl_id == crawl, table.c.part == part.number, table.c.page == page
-        connection.execute(delete(table).where(*here, *names))
+    c = crawl_parts.c
+    connection.execute(delete(crawl_parts).where(c.crawl_id == crawl, c.part == part.number, c.page == page))
+    crawl_cells.remove_page(connection, crawl, part.number, page)
     add_parts(connection, crawl, [(page, part)])
 
 
-def remove_parts(connection: Connection, crawl: int, parts: Iterable[int]) -> None:
-    for table in (crawl_parts, crawl_cells):
-        connection.execute(delete(table).where(table.c.crawl_id == crawl, table.c.part.in_(list(parts))))
+def remove_parts(connection: Connection, crawl: int, parts: Collection[int]) -> None:
+    connection.execute(delete(crawl_parts).where(crawl_parts.c.crawl_id == crawl, crawl_parts.c.part.in_(list(parts))))
+    crawl_cells.remove(connection, crawl, parts)
 
 
 def merged(parts: Iterable[bytes]) -> Record:

@@ -5,9 +5,8 @@ hundred texts that are compared with a number, get the same evaluator as a watch
 """
 
 from collections.abc import Callable, Iterable, Sequence, Set
-from typing import Any
 
-from sqlalchemy import Select, and_, not_, true
+from sqlalchemy import not_, true
 
 from pagehound.compare.condition import tree
 from pagehound.compare.condition.evaluate import holds
@@ -17,7 +16,7 @@ from pagehound.compare.patterns import line_regex, time_limit
 from pagehound.record import Record
 from pagehound.rules.regexes import needed_text
 from pagehound.store.containing import has_bytes
-from pagehound.store.crawl_columns import Columns
+from pagehound.store.crawl_columns import Columns, Scan
 from pagehound.store.crawl_rows import APART, encoded
 from pagehound.store.crawl_tests import Sql, of_one_cell, of_several_cells
 from pagehound.store.tables import crawl_cells
@@ -109,21 +108,20 @@ class Selector:
         counted = {node.column for node in test.walk() if isinstance(node, tree.Count)}
         # A comparison with a column that has no value is false, so one such column's cells stand for the pages.
         first = next((column for column in columns if column not in counted), None)
-        query = self._columns.cells(first, pages) if first else self._columns.pages(pages)
+        scan = self._columns.cells(first, pages) if first else self._columns.pages(pages)
         cells = {column: crawl_cells if column == first else crawl_cells.alias() for column in columns}
         for column, cell in cells.items():
             if column != first:
-                on = and_(*self._columns.of(column, cell), cell.c.page == query.selected_columns[0])
-                query = query.join(cell, on, isouter=column in counted)
-        return self._settled(test, query, of_several_cells(test, cells))
+                scan = self._columns.joined(scan, column, cell, outer=column in counted)
+        return self._settled(test, scan, of_several_cells(test, cells))
 
-    def _settled(self, test: Test, query: Select[Any], answer: Sql) -> Set[int]:
-        found, unsettled = self._columns.sift(query, answer)
+    def _settled(self, test: Test, scan: Scan, answer: Sql) -> Set[int]:
+        found, unsettled = self._columns.sift(scan, answer)
         return found | self._evaluated(test, unsettled) if unsettled else found
 
-    def _matching(self, cells: Select[Any], pattern: str) -> Set[int]:
+    def _matching(self, cells: Scan, pattern: str) -> Set[int]:
         """Each database has regular expressions of its own, so ours run on the texts that may match."""
-        query, search = cells.add_columns(_CELL.texts), line_regex(pattern).search
+        query, search = cells.select(0, self._columns.size, cells.page, _CELL.texts), line_regex(pattern).search
         if needed := needed_text(pattern):
             query = query.where(has_bytes(_CELL.texts, encoded(needed)))
         with time_limit(pattern) as seconds:

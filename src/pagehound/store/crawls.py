@@ -7,6 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, Table, delete, func, insert, literal, select, update
 
 from pagehound.errors import StoreError
+from pagehound.store import crawl_cells
 from pagehound.store.tables import crawl_left_out, crawl_pages, crawl_queue, crawls
 
 Queued = tuple[str, int, int, bool]
@@ -65,6 +66,7 @@ def hold(connection: Connection, crawl: int, claimant: int) -> None:
 
 
 def remove(connection: Connection, crawl: int) -> None:
+    crawl_cells.remove(connection, crawl)
     connection.execute(delete(crawls).where(crawls.c.id == crawl))
 
 

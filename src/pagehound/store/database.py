@@ -13,7 +13,7 @@ from pagehound.store.sqlite import Sqlite
 from pagehound.store.tables import metadata
 lazy from pagehound.store.migrations import upgrade
 
-REVISION = "0001"
+REVISION = "0002"
 LEASE_SECONDS = 30.0
 
 

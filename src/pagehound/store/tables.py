@@ -261,13 +261,20 @@ crawl_parts = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-crawl_cells = Table(
-    "crawl_cells",  # what filters and sorts read; see crawl_cells.Cell
+crawl_columns = Table(
+    "crawl_columns",
     metadata,
-    _crawl_id(),
-    Column("part", Integer, primary_key=True),
-    Column("name", Text, primary_key=True),
-    Column("page", BigInteger, primary_key=True),
+    Column("id", Id, primary_key=True),
+    Column("crawl_id", Id, ForeignKey("crawls.id", ondelete="CASCADE"), nullable=False),
+    Column("part", Integer, nullable=False),
+    Column("name", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+crawl_cells = Table(
+    "crawl_cells",  # what filters and sorts read; see crawl_rows.Cell
+    metadata,
+    Column("number", Id, primary_key=True, autoincrement=False),  # of its column and page; see crawl_cells.py
     Column("kind", Integer, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("present", Boolean, nullable=False),
@@ -278,5 +285,4 @@ crawl_cells = Table(
     Column("latest", LargeBinary),
     Column("texts", LargeBinary, nullable=False),
     Column("folded", LargeBinary),
-    sqlite_with_rowid=False,
 )
