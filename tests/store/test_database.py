@@ -12,6 +12,7 @@ from support.site import Reply
 import pagehound
 from pagehound import StoreError, UsageError
 from pagehound.store import backend, outbox, tables, watches
+from pagehound.store.bulk import insert_rows
 from pagehound.store.packing import pack, unpack
 
 URL = "http://127.0.0.1/"
@@ -152,3 +153,13 @@ def test_a_backup_is_whole_and_overwrites_nothing(hound, tmp_path):
 @given(st.binary(), st.none() | st.binary())
 def test_packed_bytes_come_back(data, base):
     assert unpack(pack(data, base), base) == data
+
+
+def test_a_refused_bulk_insert_names_its_cause(postgres_url):
+    with (
+        pagehound.open(postgres_url) as hound,
+        pytest.raises(StoreError, match="read-only"),
+        hound.database.read() as connection,
+    ):
+        connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+        insert_rows(connection, tables.machines, [("saves", "here")])

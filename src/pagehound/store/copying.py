@@ -1,8 +1,9 @@
 """Copying a whole store into an empty one, of either kind."""
 
-from sqlalchemy import Connection, MetaData, Table, func, insert, null, select
+from sqlalchemy import Connection, MetaData, Table, func, null, select
 
 from pagehound.errors import UsageError
+from pagehound.store.bulk import insert_rows
 from pagehound.store.database import Database
 from pagehound.store.tables import OF_THE_MOMENT
 
@@ -24,7 +25,7 @@ def copy_rows(source: Connection, target: Connection) -> None:
         columns = (null().label(each.name) if each.name == "claimed_by" else each for each in table.columns)
         with source.execute(select(*columns), execution_options={"yield_per": _ROWS_AT_ONCE}) as result:
             for rows in result.partitions():
-                target.execute(insert(table), [row._asdict() for row in rows])
+                insert_rows(target, table, [tuple(row) for row in rows])
         if target.dialect.name == "postgresql":
             if "id" in table.c:
                 sequence = func.pg_get_serial_sequence(table.name, "id")

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, delete, func, select
 
 from pagehound.record import Record
 from pagehound.store import crawl_cells, tables
+from pagehound.store.bulk import insert_rows
 from pagehound.store.containing import has_bytes
 from pagehound.store.crawl_rows import PAGE_PART, Body, CrawledPage, Part, Summary
-from pagehound.store.crawls import insert_rows
 from pagehound.store.tables import crawl_bodies, crawl_links, crawl_pages, crawl_parts
 
 _decode = msgspec.json.Decoder(Record).decode

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, Table, delete, func, insert, literal, select, update
+from sqlalchemy import Connection, delete, func, insert, literal, select, update
 
 from pagehound.errors import StoreError
 from pagehound.store import crawl_cells
+from pagehound.store.bulk import insert_rows
 from pagehound.store.tables import crawl_left_out, crawl_pages, crawl_queue, crawls
 
 Queued = tuple[str, int, int, bool]
@@ -27,15 +28,6 @@ class StoredCrawl(Struct):
     started_at: float
     updated_at: float
     claimed_by: int | None
-
-
-def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Rows in the order of the table's columns. They go straight to the driver, which is several times quicker."""
-    if rows and connection.dialect.positional:
-        connection.exec_driver_sql(str(insert(table).compile(dialect=connection.dialect)), list(rows))
-    elif rows:
-        names = table.columns.keys()
-        connection.execute(insert(table), [dict(zip(names, row, strict=True)) for row in rows])
 
 
 def by_name(connection: Connection, name: str) -> StoredCrawl | None:
