@@ -272,3 +272,9 @@ def test_a_card_named_much_as_the_page_is_not_its_heading():
 def test_available_somewhere_else_is_not_in_stock():
     source = lamp("<p>Non disponibile.</p><p>Disponibile su altri negozi</p>", lang="it")
     assert auto_value(source, "availability") == "OutOfStock"
+
+
+@pytest.mark.parametrize(("classes", "price"), [("price-final_price tax weee", 10.75), ("price-tax", 10.14)])
+def test_the_shown_price_beats_a_declared_one_unless_it_is_named_the_tax(classes, price):
+    shown = f'<span class="{classes}"><span class="price">10,75 €</span></span>'
+    assert values(lamp(shown, '<meta property="product:price:amount" content="10.14">'), "price") == [price]

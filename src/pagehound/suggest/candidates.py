@@ -21,7 +21,7 @@ _UNANCHORED = 3.0
 """A bare `p` may be unique on this page, but is hardly so on the next."""
 _BEAM = 4
 _LEVELS = 24
-_FEW = 40
+_FEW = 250
 """So many matches are quicker to test against a longer selector than the page is to search."""
 
 Matches = dict[str, list[Element]]

@@ -85,7 +85,7 @@ OTHER_NAMES = re.compile(
     r"\b(?:ship\w*|deliver\w*|sav(?:e|ing|ings)|instal+ments?|monthly|month|credit|financ\w*|leasing|warranty"
     r"|insurance|per unit|unit price|price unit|excl\w*|bonus|points|coupon|fee"
     r"|filter|facet|subtotal|\w+shipping|converted)\b"
-    r"|\bprice tax\b(?! incl)"
+    r"|\bprice tax\b(?! incl| weee)"  # Magento ends each price's classes with `tax weee`
 )
 BUY_NAMES = re.compile(
     r"\badd ?(?:to ?)?(?:cart|bag|basket)\b|\bbuy (?:now|button|btn)\b|\b(?:btn|button) (?:buy|cart)\b"

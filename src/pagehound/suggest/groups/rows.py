@@ -5,6 +5,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,11 +51,17 @@ class RowSet(Struct, frozen=True):
         return tag == "div" and self.values < 2
 
 
+_examined = WeakKeyDictionary[Outline, dict[tuple[Box, ...], RowSet | None]]()
+"""Learning from examples asks about one page several times."""
+
+
 def ranked_row_sets(outline: Outline, around: Sequence[Box] = ()) -> list[RowSet]:
     """The best first. With `around`, only sets that have a row for each of those boxes."""
     alike = {tuple(rows) for rows in _alike(outline) if len(rows) > 1 and _may_cover(rows, around)}
     promising = sorted(alike, key=lambda rows: (not _cover(rows, around), -_promise(rows), rows[0].start, len(rows)))
-    found = [row_set for rows in promising[:_MOST_EXAMINED] if (row_set := _examine(outline, rows))]
+    known = _examined.setdefault(outline, {})
+    known |= {rows: _examine(outline, rows) for rows in promising[:_MOST_EXAMINED] if rows not in known}
+    found = [row_set for rows in promising[:_MOST_EXAMINED] if (row_set := known[rows])]
     found.sort(key=lambda each: -each.score)
     first = _thread(outline, found, with_lone_post=not around)
     if first:
