@@ -149,3 +149,19 @@ def test_a_block_whose_news_has_all_changed_is_known_by_its_labels_and_place():
     repair = propose(Template.from_dict({"fields": {"news": {"css": "#news", "limit": 1}}}), "news", old, new)
     assert repair.value.startswith("Closed for stocktaking")
     assert repair.value.endswith("See all of our news")
+
+
+def test_a_long_text_is_found_though_its_old_wrappers_look_more_like_the_new_ones():
+    def terms(count):
+        return "".join(
+            f"<p>Clause number{'x' * clause} binds both parties for {clause} days." for clause in range(count)
+        )
+
+    def nested(names, inner):
+        return "".join(f"<div class={name}>" for name in names) + inner + "</div>" * len(names)
+
+    menu = "<header>" + "<i></i>" * 20 + "</header>"
+    old = Page(nested(["legal-page"], f"{menu}<article class=prose>{terms(40)}</article>"))
+    new = Page(nested(["legal-screen", "legal-block", "legal-view"], terms(50)))
+    repair = propose(Template.from_dict({"fields": {"terms": {"css": ".prose", "limit": 1}}}), "terms", old, new)
+    assert repair.value.endswith("for 49 days.")

@@ -16,6 +16,7 @@ _SAME = 0.37
 """The least likeness, from 0 to 1, of two versions of one element."""
 
 _CLEARLY = 0.2
+_AS_ALIKE = 0.02
 _RIVALS = 3
 
 
@@ -55,9 +56,9 @@ class Versions:
         for likeness, found in ranked[:_RIVALS]:
             if likeness < _SAME:
                 break
-            rivals = (one for one in self._old.shortlist(found) if not self._stands_for(one.element, peers))
+            rivals = (one for one in self._old.shortlist(found) if not self._stands_for(one.element, element, peers))
             if not any(self._claims(rival, found, wanted, likeness, varies) for rival in rivals):
-                return found.element
+                return self._innermost(found, wanted, attr, likeness, varies).element
         return None
 
     def _ranked(self, old: Traits, varies: bool) -> list[tuple[float, Traits]]:
@@ -73,10 +74,20 @@ class Versions:
             return False
         return all(other < claim + _CLEARLY for other, _ in self._ranked(rival, varies)[:1])
 
-    def _stands_for(self, element: Element, peers: Collection[Element]) -> bool:
+    def _innermost(self, found: Traits, wanted: Traits, attr: str | None, likeness: float, varies: bool) -> Traits:
+        """Of wrappers that hold the same text and are as alike, the inner is the least likely to take in more."""
+        best = found
+        for inner in self._new.wrapped_in(found):
+            if _has_value(inner, wanted, attr) and self._likeness(wanted, inner, varies) > likeness - _AS_ALIKE:
+                best = inner
+        return best
+
+    def _stands_for(self, element: Element, wanted: Element, peers: Collection[Element]) -> bool:
         """Whether the element is a peer, or wraps or is wrapped in one with nearly the same text."""
         length = self._old.index.length
         relatives = (*islice(element.ancestors, 6), *islice(element.iter_elements(), 12))
+        if element in wanted.ancestors:
+            relatives += (wanted,)
         return element in peers or any(
             isinstance(one, Element) and one in peers and abs(length(one) - length(element)) < length(element) / 10
             for one in relatives

@@ -103,6 +103,14 @@ class Survey:
         self.counts.update(f"<{element.tag}" for element in self.traits)
         self._views = list(zip(*map(_views_of, every), strict=True))
 
+    def wrapped_in(self, outer: Traits) -> Iterator[Traits]:
+        """The elements that hold all of its text, from the outside in."""
+        while outer.length:
+            children = (self.traits[node] for node in outer.element.children if isinstance(node, Element))
+            if (inner := next((child for child in children if child.length == outer.length), None)) is None:
+                return
+            yield (outer := inner)
+
     def shortlist(self, wanted: Traits) -> Iterator[Traits]:
         """The elements that are nearest in any one view. Only these are compared in full."""
         places: set[int] = set()
