@@ -133,3 +133,10 @@ def test_any_bytes_give_tidy_text_or_a_page_error(body, content_type):
         assert error.kind == "unreadable"
     else:
         assert all(line and line == " ".join(line.split()) for line in text.splitlines())
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"])
+@pytest.mark.parametrize("charset", ["utf-8", "latin1", "utf-16", "Shift_JIS", "iso-2022-kr", "no-such-thing"])
+def test_the_encoding_is_the_same_with_or_without_a_tree(mark, charset):
+    body, kind = mark + b"<meta charset=koi8-r><p>\xe4", f"text/html; charset={charset}"
+    assert Page(body, content_type=kind).encoding == Page(body, content_type=kind).tree().encoding

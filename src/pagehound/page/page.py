@@ -1,6 +1,7 @@
 """A fetched or saved page, and the views of it that rules use."""
 
 import copy
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -58,9 +59,13 @@ class Page:
     @cached_property
     def encoding(self) -> str:
         """The encoding that a browser would read the page in."""
-        if self.kind == "html":
-            return self.tree().encoding or "UTF-8"
-        return encoding_of(self.body, self.kind, charset_of(self.content_type))
+        charset = charset_of(self.content_type)
+        if self.kind != "html":
+            return encoding_of(self.body, self.kind, charset)
+        if charset and not self._trees:  # only a byte-order mark outranks it, so a regex needs no tree
+            with suppress(LookupError):
+                return turbohtml.parse(self.body[:3], encoding=charset).encoding or "UTF-8"
+        return self.tree().encoding or "UTF-8"
 
     @property
     def has_plain_ascii(self) -> bool:
