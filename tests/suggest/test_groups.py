@@ -292,3 +292,9 @@ def test_examples_outside_any_record_give_none():
     assert around(product, "td") is None
     assert around(ARTICLE, "p") is None
     assert around(ARTICLE, "aside") is None
+
+
+@pytest.mark.parametrize("clicked", [".name", ".price"])
+def test_any_part_of_a_short_row_gives_the_rows(clicked):
+    row = "<div class=card><a class=name href=/{0}>{1} in solid oak</a> <b class=price>${0}</b></div>"
+    assert around("".join(row.format(*each) for each in enumerate(NAMES, 1)), clicked) == ["card"] * len(NAMES)

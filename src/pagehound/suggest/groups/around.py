@@ -45,19 +45,22 @@ def group_around(page: Page, elements: Sequence[Element]) -> tuple[str, list[Ele
     if not elements:
         return None
     *_, top = elements[0], *elements[0].ancestors
-    found = record_around(page, Outline(top if isinstance(top, Document) else page.tree()), elements)
+    found = record_around(page, Outline(top if isinstance(top, Document) else page.tree()), elements, is_wanted=True)
     return (found.css, list(found.rows)) if found else None
 
 
-def record_around(page: Page, outline: Outline, elements: Sequence[Element]) -> Around | None:
+def record_around(
+    page: Page, outline: Outline, elements: Sequence[Element], *, is_wanted: bool = False
+) -> Around | None:
+    """`is_wanted` says that the user has asked for a list, so even a short row that is mostly one value will do."""
     boxes = [box for element in dict.fromkeys(elements) if (box := outline.nearest(element))]
     for row_set in ranked_row_sets(outline, boxes) if boxes else ():
-        if _is_record_of(outline, boxes, row_set):
+        if _is_record_of(outline, boxes, row_set, is_wanted):
             return Around(page, outline, row_set)
     return None
 
 
-def _is_record_of(outline: Outline, boxes: list[Box], row_set: RowSet) -> bool:
+def _is_record_of(outline: Outline, boxes: list[Box], row_set: RowSet, is_wanted: bool) -> bool:
     members = set(row_set.rows)
     rows = list({row for box in boxes if (row := box.row_in(members))})
     if len(rows) > 1:
@@ -70,7 +73,7 @@ def _is_record_of(outline: Outline, boxes: list[Box], row_set: RowSet) -> bool:
         return False
     if _is_labelled_value(row) or _holds_main_heading(row, row_set.rows) or _is_running_text(boxes, row, row_set):
         return False
-    is_just_the_value = row.length < 40 and all(box.length > 0.6 * row.length for box in boxes)
+    is_just_the_value = not is_wanted and row.length < 40 and all(box.length > 0.6 * row.length for box in boxes)
     return row.tag in _LIST_ITEMS or (row_set.values > 1 + (len(members) < 3) and not is_just_the_value)
 
 
