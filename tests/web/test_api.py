@@ -296,3 +296,13 @@ def test_the_stream_marks_numbers_rows_and_selectors(api, site):
     assert "price: <del>19.90</del> <ins>17.50</ins>" in stream
     assert ">Added</span> posts: title: &lt;i&gt;" in stream
     assert "<code>.price</code>" in stream
+
+
+def test_long_lists_are_folded_and_compared_by_item(api, site):
+    for name, numbers in (("old", range(100, 130)), ("new", [*range(101, 130), 777])):
+        site["/"] = "".join(f"<b>item{number}</b>" for number in numbers)
+        api.ok("POST", "crawls", {"url": site.url(), "name": name, "template": {"fields": {"b": "b"}}})
+        finished(api, name)
+    page = api.get("/crawls/new/comparison?old=old").text
+    assert all(part in page for part in ("<del>item100</del>", "<ins>item777</ins>", "29 unchanged"))
+    assert 'item103<br><span class="muted">and 27 more' in api.get("/crawls/new?tab=extraction").text

@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse
 from pagehound.config.yamlfile import to_yaml
 from pagehound.watch.masks import shown_url
 from pagehound.web.feeds import feed_link
-from pagehound.web.pages.wording import amount, marked, sentence, written
+from pagehound.web.pages.wording import amount, differing, marked, sentence, written
 from pagehound.web.routing import Call, link
 
 _UNITS = (("year", 31_536_000), ("month", 2_592_000), ("day", 86_400), ("hour", 3600), ("minute", 60))
@@ -43,6 +43,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "ago": _ago,
         "count": _count,
+        "differing": differing,
         "marked": marked,
         "moment": _moment,
         "number": amount,
@@ -53,6 +54,7 @@ def _environment() -> Environment:
         "value": written,
         "yaml": to_yaml,
     }
+    environment.tests["list"] = lambda value: isinstance(value, list)
     environment.tests["web_address"] = lambda text: isinstance(text, str) and bool(re.match(r"https?://\S+$", text))
     return environment
 

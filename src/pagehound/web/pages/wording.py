@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup, escape
 from msgspec import UNSET
 
+from pagehound.compare.align import shared
 from pagehound.compare.describe import MAX_LINES, shown
 from pagehound.compare.records import changed_rule
 from pagehound.record import Change, Value, is_empty
@@ -27,8 +28,20 @@ def written(value: Value, length: int = 2000) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return amount(value)
-    text = "" if is_empty(value) else "\n".join(map(shown, value)) if isinstance(value, list) else shown(value)
+    text = "" if is_empty(value) else "\n".join(map(written, value)) if isinstance(value, list) else shown(value)
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def differing(change: Change) -> tuple[Value, Value, int]:
+    """Its old and new value. Of two lists, only the items that went and came, and how many stayed."""
+    old, new = change.old, change.new
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return old, new, 0
+    old, new, stayed = list(old), list(new), 0
+    for old_start, new_start, size in reversed(shared(list(map(shown, old)), list(map(shown, new)))):
+        del old[old_start : old_start + size], new[new_start : new_start + size]
+        stayed += size
+    return old, new, stayed
 
 
 def sentence(text: str) -> Markup:
