@@ -173,3 +173,16 @@ def test_a_deleted_crawl_leaves_no_cells(site, hound):
     hound.crawls.delete("one")
     with hound.database.read() as connection:
         assert connection.execute(select(tables.crawl_cells)).all() == []
+
+
+def test_a_long_list_sorts_by_its_first_price(site, hound):
+    site["/"] = links("/long", "/short")
+    site["/long"], site["/short"] = "<b>$5.00</b>" * 20 + "<b>Call us</b>", "<b>$147.60</b>"
+    hound.crawls.start(site.url(), {"fields": {"price": "b"}}, name="site").wait()
+    assert paths(site, hound.crawls.results("site").records(sort="price")) == ["/long", "/short", "/"]
+
+
+def test_an_unknown_name_lists_the_rules_first(shop, crawl, crawls):
+    crawl(PRICE)
+    with pytest.raises(UsageError, match="choose from price, url"):
+        crawls.results("site").slice("zzz < 3")

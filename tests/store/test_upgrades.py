@@ -42,7 +42,7 @@ def backups_stay_here(monkeypatch, tmp_path):
     monkeypatch.setattr("pagehound.store.backend.data_folder", lambda: tmp_path / "data")
 
 
-def test_the_crawls_of_0001_filter_and_sort_as_before(site, store, hound):
+def test_the_crawls_of_0001_filter_and_sort_as_before(site, store, hound, cli):
     site["/"] = links("/1", "/2", "/3", "/gone")
     for number, word in enumerate(["a\0b", "B", "c"], 1):
         site[f"/{number}"] = Reply(json.dumps({"word": word, "price": number}), content_type="application/json")
@@ -53,6 +53,8 @@ def test_the_crawls_of_0001_filter_and_sort_as_before(site, store, hound):
     with hound.database.write() as connection:
         back_to_0001(connection)
         hound.database.backend.mark(connection)
+    assert ".0001.backup" in cli("results", "--store", store).err
+    assert "upgraded" not in cli("results", "--store", store).err
     with pagehound.open(store) as upgraded:
         assert answers(upgraded) == before
         upgraded.crawls.resume("two", max_pages=10).wait()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from pagehound.cli.terminal import tell
 from pagehound.errors import StoreError, UsageError
 lazy from pagehound.config.typed import read
 lazy from pagehound.config.yamlfile import from_yaml
@@ -96,6 +97,9 @@ def open_store(given: Given) -> Hound:
     context = click.get_current_context()
     location = given.get("store") or context.find_root().params.get("store")
     try:
-        return context.with_resource(Hound(location, lease=given.get("lease") or LEASE_SECONDS))
+        hound = context.with_resource(Hound(location, lease=given.get("lease") or LEASE_SECONDS))
     except StoreError as error:
         raise UsageError(str(error)) from None
+    if old_copy := hound.database.old_copy:
+        tell(f"upgraded the store {hound.database}; for an earlier Pagehound it is kept as {old_copy}")
+    return hound

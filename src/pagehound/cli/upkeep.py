@@ -77,7 +77,7 @@ def copy(target: str, **given: Any) -> None:
     """
     hound = _source(given)
     hound.copy_to(target)
-    tell(f"Copied {hound.database}, which is unchanged. To use the copy, give it as --store.")
+    tell(f"Copied {hound.database}, which keeps all of its data. To use the copy, give it as --store.")
 
 
 def _source(given: Given) -> Hound:

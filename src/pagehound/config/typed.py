@@ -12,6 +12,7 @@ from pagehound.errors import ConfigError, under
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_MOST_CHOICES = 40
 
 
 def read[T](value: object, kind: type[T]) -> T:
@@ -28,7 +29,8 @@ def nearest(word: str, known: Iterable[str]) -> str:
     choices = list(known)
     if close := difflib.get_close_matches(word.lower(), choices, 1):
         return f"did you mean {close[0]!r}?"
-    return f"choose from {', '.join(choices[:40])}" if choices else "there are none"
+    more = f" and {len(choices) - _MOST_CHOICES:,} more" * (len(choices) > _MOST_CHOICES)
+    return f"choose from {', '.join(choices[:_MOST_CHOICES])}{more}" if choices else "there are none"
 
 
 def normal_key(key: object) -> str:

@@ -112,7 +112,9 @@ def _text_cell(name: str, texts: list[str], priced: bool) -> Cell:
     if is_worth_reading and max(map(len, texts)) <= _LONGEST_PRICE:
         kind = PRICED_TEXTS
         if prices := [price for price in map(_price, texts) if price is not None]:
-            low, high, rank = min(prices), max(prices), prices[0] if _JUST_A_PRICE(texts[0]) else None
+            low, high = min(prices), max(prices)
+    if priced and len(texts[0]) <= _LONGEST_PRICE and _JUST_A_PRICE(texts[0]):
+        rank = _price(texts[0])
     if dates := list(filter(DATE.match, texts)):
         earliest, latest = min(dates).encode(), max(dates).encode()
     exact, folded = _joined(texts), _joined(map(fold, texts))

@@ -31,6 +31,8 @@ class Database:
         self.backend = _backend(os.fspath(location or default_location()), lease)
         self.presence = self.backend.presence
         self.lease = lease
+        self.old_copy: Path | None = None
+        """If opening has upgraded the store: its backup from before."""
         try:
             self._prepare()
         except BaseException:
@@ -110,7 +112,7 @@ class Database:
         elif revision > REVISION:
             raise StoreError(f"the store {self} was written by a newer Pagehound; upgrade to open it")
         elif revision != REVISION:
-            upgrade(self, revision)
+            self.old_copy = upgrade(self, revision)
 
     def _create(self) -> None:
         """What the migrations would build, without the time that it takes to load them."""

@@ -27,4 +27,5 @@ def hint(name: str, rest: str, columns: dict[str, Column]) -> str:
         if column.group and column.name == name:
             return f"did you mean {known!r}?"
     usual = [known for known, column in columns.items() if not known.startswith("page.") or column.group]
+    usual.sort(key=lambda known: columns[known].kind not in ("field", "search", "group", "cell"))
     return f'{nearest(name, usual)} (text needs "quotes")'

@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 lazy from pagehound.store.database import Database
 
 
-def upgrade(database: Database, revision: str) -> None:
+def upgrade(database: Database, revision: str) -> Path:
+    """Gives the backup."""
     backup = Path(f"{database.backend.stem}.{revision}.backup")
     if not backup.exists():
         with suppress(OSError):  # the backup says so
@@ -18,6 +19,7 @@ def upgrade(database: Database, revision: str) -> None:
         database.backup(backup)
     with database.write() as connection:
         migrate(connection, "head")
+    return backup
 
 
 def migrate(connection: Connection, revision: str) -> None:
