@@ -32,7 +32,7 @@ def collapse(text: str) -> str:
 
 def tidy_lines(text: str) -> str:
     """Collapse the white space of each line, and drop the empty ones."""
-    for space in _OTHER_SPACES:  # several times quicker than a regex, or than splitting each line
+    for space in _OTHER_SPACES:  # quicker than looking at each line
         if space in text:
             text = text.replace(space, " ")
     return _SPACES.sub(" ", "\n".join(filter(None, map(str.strip, text.splitlines()))))

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pagehound.compare.condition.evaluate import DATE, as_number, as_text
+from pagehound.compare.condition.evaluate import DATE, as_folded, as_number, as_text
 from pagehound.compare.condition.scope import RowHistory, Scope
 from pagehound.compare.condition.tree import Column
 from pagehound.record import Record
@@ -129,7 +129,7 @@ def _price(text: str) -> float | None:
 
 def fold(text: str) -> str:
     """A tab, which is otherwise gone, stands for NUL."""
-    return " ".join(text.casefold().split()).replace("\0", "\t")
+    return as_folded(text).replace("\0", "\t")
 
 
 def encoded(text: str) -> bytes:

@@ -52,7 +52,7 @@ def holds(test: Test, scope: Scope) -> bool:
 def relates(relation: Relation, left: Scalar, right: Scalar) -> bool:
     """`contains` ignores case. Two texts are equal if identical, and ordered as ISO dates or as prices."""
     if relation == "contains":
-        return _folded(right) in _folded(left)
+        return as_folded(right) in as_folded(left)
     if relation == "!=":
         return not relates("==", left, right)
     if isinstance(left, bool) or isinstance(right, bool):
@@ -81,7 +81,7 @@ def as_text(value: Scalar) -> str:
     return value if isinstance(value, str) else str(value).lower().removesuffix(".0")
 
 
-def _folded(value: Scalar) -> str:
+def as_folded(value: Scalar) -> str:
     return " ".join(as_text(value).casefold().split())
 
 
